@@ -1,0 +1,1 @@
+//! The macros of `session-scoped`. Depend on that crate instead.

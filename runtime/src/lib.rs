@@ -1,0 +1,1 @@
+//! Per-session state for agent tools and MCP servers.
