@@ -1,1 +1,5 @@
 //! Per-session state for agent tools and MCP servers.
+
+mod value;
+
+pub use value::{Meter, SessionValue};

@@ -1,0 +1,1 @@
+//! Other crates' types, each behind the feature of its crate's name.

@@ -1,0 +1,121 @@
+//! `HashMap` and `HashSet`, which are hashbrown tables: a power of two of buckets, each with one
+//! control byte.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+use std::ptr;
+
+use super::{Meter, SessionValue, shrink_each, shrunk};
+
+/// How many control bytes hashbrown reads at once. A table ends with that many spare ones.
+const GROUP: usize = if cfg!(target_feature = "sse2") { 16 } else { 8 };
+
+/// Up to this many entries may well sit in one half of their table.
+const FEW: usize = 14;
+
+/// The shape of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Table {
+    buckets: usize,
+}
+
+impl Table {
+    /// The smallest table with room for `entries`.
+    #[inline]
+    pub(super) fn holding(entries: usize) -> Self {
+        let buckets = match entries {
+            0 => 0,
+            1..4 => 4,
+            4..8 => 8,
+            _ => (entries + entries / 7).next_power_of_two(),
+        };
+        Self { buckets }
+    }
+
+    /// Seven eighths of the buckets, and always one less than all of them.
+    #[inline]
+    pub(super) fn capacity(self) -> usize {
+        self.buckets - self.buckets.div_ceil(8)
+    }
+
+    #[inline]
+    pub(super) fn bytes<Entry>(self) -> usize {
+        if self.buckets == 0 {
+            return 0;
+        }
+        let entries = self.buckets * size_of::<Entry>();
+        entries.next_multiple_of(GROUP.max(align_of::<Entry>())) + self.buckets + GROUP
+    }
+}
+
+#[inline]
+fn measure_table<'a, Entry, K: 'a>(
+    capacity: usize,
+    keys: impl ExactSizeIterator<Item = &'a K>,
+    meter: &mut Meter,
+) {
+    let mut table = Table::holding(capacity);
+    if table.capacity() != capacity {
+        // Removals have left tombstones, which `capacity()` leaves out, so the table may be
+        // several sizes larger. It is at least as wide as its entries lie apart.
+        meter.add_work(capacity);
+        if keys.len() <= FEW && capacity > FEW {
+            meter.suspect_hidden_capacity();
+        }
+        let spanned = span(keys) / size_of::<Entry>().max(1) + 1;
+        table.buckets = table.buckets.max(spanned.next_power_of_two());
+    }
+    meter.add(table.bytes::<Entry>());
+}
+
+/// The distance in bytes from the first key to the last. Tables iterate in bucket order.
+fn span<'a, K: 'a>(keys: impl Iterator<Item = &'a K>) -> usize {
+    let mut addresses = keys.map(|key| ptr::from_ref(key).addr());
+    let ends = addresses.next().zip(addresses.last());
+    ends.map_or(0, |(first, last)| first.abs_diff(last))
+}
+
+#[diagnostic::do_not_recommend]
+impl<K, V, S> SessionValue for HashMap<K, V, S>
+where
+    K: SessionValue + Eq + Hash,
+    V: SessionValue,
+    S: BuildHasher + Send + Sync + 'static,
+{
+    #[inline]
+    fn measure(&self, meter: &mut Meter) {
+        measure_table::<(K, V), K>(self.capacity(), self.keys(), meter);
+        meter.entries(self);
+    }
+
+    fn shrink(&mut self) {
+        if K::HAS_HEAP {
+            let entries: Vec<_> = self.drain().map(shrunk).collect();
+            self.extend(entries);
+        } else {
+            shrink_each(self.values_mut());
+        }
+        self.shrink_to_fit();
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, S> SessionValue for HashSet<T, S>
+where
+    T: SessionValue + Eq + Hash,
+    S: BuildHasher + Send + Sync + 'static,
+{
+    #[inline]
+    fn measure(&self, meter: &mut Meter) {
+        measure_table::<T, T>(self.capacity(), self.iter(), meter);
+        meter.elements(self);
+    }
+
+    fn shrink(&mut self) {
+        if T::HAS_HEAP {
+            let elements: Vec<_> = self.drain().map(shrunk).collect();
+            self.extend(elements);
+        }
+        self.shrink_to_fit();
+    }
+}
