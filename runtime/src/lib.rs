@@ -2,4 +2,10 @@
 
 mod value;
 
+pub use session_scoped_macros::SessionValue;
 pub use value::{Meter, SessionValue};
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::value::{NotAHandle, Opaque};
+}

@@ -10,7 +10,7 @@ use super::{Meter, SessionValue, shrink_each, shrunk};
 /// How many control bytes hashbrown reads at once. A table ends with that many spare ones.
 const GROUP: usize = if cfg!(target_feature = "sse2") { 16 } else { 8 };
 
-/// Up to this many entries may well sit in one half of their table.
+/// The capacity of the largest table that is too small to hide much.
 const FEW: usize = 14;
 
 /// The shape of a table.
@@ -58,12 +58,17 @@ fn measure_table<'a, Entry, K: 'a>(
     if table.capacity() != capacity {
         // Removals have left tombstones, which `capacity()` leaves out, so the table may be
         // several sizes larger. It is at least as wide as its entries lie apart.
-        meter.add_work(capacity);
-        if keys.len() <= FEW && capacity > FEW {
-            meter.suspect_hidden_capacity();
-        }
+        let len = keys.len();
         let spanned = span(keys) / size_of::<Entry>().max(1) + 1;
         table.buckets = table.buckets.max(spanned.next_power_of_two());
+        meter.add_work(capacity);
+
+        // Evenly spread entries leave about two average gaps free at the table's ends. If these
+        // leave far more, or are too few to tell, they may fill only a corner of it.
+        let is_spread = len > FEW && table.buckets - spanned <= 8 * table.buckets.div_ceil(len);
+        if !is_spread && capacity > FEW {
+            meter.suspect_hidden_capacity();
+        }
     }
     meter.add(table.bytes::<Entry>());
 }

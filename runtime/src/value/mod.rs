@@ -8,6 +8,8 @@ mod meter;
 mod opaque;
 mod pointer;
 mod sequence;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use meter::Meter;

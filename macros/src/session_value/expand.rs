@@ -1,0 +1,83 @@
+//! The generated impl.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Ident;
+use syn::spanned::Spanned;
+
+use super::attr::Sizing;
+use super::model::{Field, Item};
+use super::{bounds, refuse_handles};
+
+pub(super) fn implementation(item: &Item<'_>) -> TokenStream {
+    let Item { name, krate, .. } = item;
+    let generics = bounds::generics(item);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let meter = Ident::new("__meter", Span::mixed_site());
+
+    let has_heap = item
+        .fields()
+        .filter_map(|Field { ty, sizing, .. }| match sizing {
+            Sizing::Value => Some(quote!(<#ty as #krate::SessionValue>::HAS_HEAP)),
+            Sizing::With(_) => Some(quote!(true)),
+            Sizing::Opaque | Sizing::Invalid => None,
+        });
+    let checks = (item.fields())
+        .filter(|field| matches!(field.sizing, Sizing::Opaque | Sizing::With(_)))
+        .map(|field| refuse_handles(krate, field.ty));
+    let measure = for_each_field(item, |Field { ty, sizing, .. }, value| match sizing {
+        Sizing::Value => Some(quote!(<#ty as #krate::SessionValue>::measure(#value, #meter);)),
+        Sizing::With(size) => {
+            // A function with the wrong signature is reported where it is named.
+            let span = Span::mixed_site().located_at(size.span());
+            let mut value = value.clone();
+            value.set_span(span);
+            Some(quote_spanned!(span=> #meter.add(#size(#value));))
+        }
+        Sizing::Opaque | Sizing::Invalid => None,
+    });
+    let shrink = for_each_field(item, |Field { ty, sizing, .. }, value| {
+        matches!(sizing, Sizing::Value)
+            .then(|| quote!(<#ty as #krate::SessionValue>::shrink(#value);))
+    });
+
+    quote! {
+        #[automatically_derived]
+        #[allow(deprecated)]
+        impl #impl_generics #krate::SessionValue for #name #type_generics #where_clause {
+            const HAS_HEAP: ::core::primitive::bool = false #(|| #has_heap)*;
+
+            #[inline]
+            fn measure(&self, #meter: &mut #krate::Meter) {
+                #(#checks)*
+                #measure
+            }
+
+            fn shrink(&mut self) {
+                #shrink
+            }
+        }
+    }
+}
+
+/// A `match self` that runs `statement` for each field that has one, given a reference to it.
+fn for_each_field(
+    item: &Item<'_>,
+    statement: impl Fn(&Field<'_>, &Ident) -> Option<TokenStream>,
+) -> TokenStream {
+    if item.variants.is_empty() {
+        return TokenStream::new();
+    }
+    let arms = item.variants.iter().map(|variant| {
+        let (bindings, statements): (Vec<_>, Vec<_>) = (variant.fields.iter().enumerate())
+            .filter_map(|(index, field)| {
+                let member = &field.member;
+                let value = format_ident!("__field{index}", span = Span::mixed_site());
+                Some((quote!(#member: #value), statement(field, &value)?))
+            })
+            .unzip();
+        let path = &variant.path;
+        quote!(#path { #(#bindings,)* .. } => { #(#statements)* })
+    });
+    quote!(match self { #(#arms)* })
+}
