@@ -1,9 +1,8 @@
 //! The generated impl.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::Ident;
-use syn::spanned::Spanned;
 
 use super::attr::Sizing;
 use super::model::{Field, Item};
@@ -27,13 +26,11 @@ pub(super) fn implementation(item: &Item<'_>) -> TokenStream {
         .map(|field| refuse_handles(krate, field.ty));
     let measure = for_each_field(item, |Field { ty, sizing, .. }, value| match sizing {
         Sizing::Value => Some(quote!(<#ty as #krate::SessionValue>::measure(#value, #meter);)),
-        Sizing::With(size) => {
-            // A function with the wrong signature is reported where it is named.
-            let span = Span::mixed_site().located_at(size.span());
-            let mut value = value.clone();
-            value.set_span(span);
-            Some(quote_spanned!(span=> #meter.add(#size(#value));))
-        }
+        // Typed first, so that a wrong signature is reported with the right one.
+        Sizing::With(size) => Some(quote!({
+            let __size: fn(&#ty) -> ::core::primitive::usize = #size;
+            #meter.add(__size(#value));
+        })),
         Sizing::Opaque | Sizing::Invalid => None,
     });
     let shrink = for_each_field(item, |Field { ty, sizing, .. }, value| {

@@ -67,15 +67,15 @@ fn foreign_fields_count_what_their_attribute_says() {
         by_path: Session,
         #[session_value(size = "Session::heap_size")]
         by_string: Session,
-        #[session_value(size = str::len)]
-        by_coercion: String,
+        #[session_value(size = String::len)]
+        overridden: String,
     }
 
     let tool = Tool {
         _uncounted: Session(vec![0; 1]),
         by_path: Session(vec![0; 20]),
         by_string: Session(vec![0; 300]),
-        by_coercion: "a".repeat(4_000),
+        overridden: "a".repeat(4_000),
     };
     assert_eq!(counted(&vec![tool]), size_of::<Tool>() + 4_320);
 }
