@@ -1,11 +1,40 @@
 //! Per-session state for agent tools and MCP servers.
 
+mod builder;
+mod call;
+mod cleanup;
+mod credential;
+mod error;
+mod field;
+mod handles;
+mod id;
+mod inject;
+mod key;
+mod registry;
+mod slot;
+mod stats;
+mod sync;
 mod value;
 
+pub use builder::Builder;
+pub use cleanup::{DropReason, Dropped};
+pub use credential::{Capability, Credential};
+pub use error::{Error, ErrorKind};
+pub use field::{Declaration, DropHook, InitWith, Plain, Scoped};
+pub use handles::{Child, Run, Session, Sessions, User};
+pub use id::{IdRule, IntoId};
+pub use inject::Inject;
+pub use key::Key;
 pub use session_scoped_macros::SessionValue;
+pub use stats::Stats;
 pub use value::{Meter, SessionValue};
 
+/// What generated code calls. It changes without notice, which is why the two crates are pinned to
+/// each other.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::call::{Call, Driver, Hold, place, place_mut};
+    pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
+    pub use crate::inject::inject;
     pub use crate::value::{NotAHandle, Opaque};
 }

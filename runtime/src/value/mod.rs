@@ -13,7 +13,7 @@ mod tests;
 mod text;
 
 pub use meter::Meter;
-pub(crate) use meter::{MAX_DEPTH, Measurement, measure, measure_mut};
+pub(crate) use meter::{MAX_DEPTH, Measurement, measure_mut};
 pub use opaque::{NotAHandle, Opaque};
 
 /// Plain data whose heap size is known: what a scoped field may hold.

@@ -9,6 +9,14 @@ use std::marker::PhantomData;
 /// A type that gives access to a session or its secrets.
 pub trait Handle {}
 
+impl Handle for crate::Capability {}
+impl Handle for crate::Child {}
+impl Handle for crate::Credential {}
+impl Handle for crate::Run {}
+impl Handle for crate::Session {}
+impl Handle for crate::Sessions {}
+impl Handle for crate::User {}
+
 /// Implemented for nothing.
 #[diagnostic::on_unimplemented(
     message = "session state cannot hold a `{Self}`, even in an `opaque` or `size = path` field",

@@ -1,0 +1,138 @@
+use std::sync::Arc;
+
+use super::{Access, Mark, is_enclosed_by};
+use crate::Scoped;
+use crate::cleanup::discard;
+use crate::field::{FieldDef, Reach, Stored, Value};
+use crate::registry::Generation;
+use crate::slot::{Entry, Lock};
+
+/// One field, as a call holds it.
+pub struct Hold<'a> {
+    pub(super) field: &'a FieldDef,
+    pub(super) lock: Option<Lock<'a>>,
+    /// A `#[user]` value as it was before this call, to put back if the call turns out stale.
+    backup: Option<Box<dyn Value>>,
+}
+
+const ENTERED: &str = "a call that has entered holds a value for each field";
+
+/// The value behind `self.field` in a `&self` handler.
+///
+/// # Panics
+///
+/// If `hold` is not that field's.
+#[inline]
+pub fn place<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h T {
+    Stored::get(&*hold.entry().expect(ENTERED).value)
+}
+
+/// The value behind `self.field` in a `&mut self` handler.
+///
+/// # Panics
+///
+/// If `hold` is not that field's.
+#[inline]
+pub fn place_mut<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h mut T {
+    Stored::get_mut(
+        &mut *hold
+            .lock
+            .as_mut()
+            .and_then(Lock::entry_mut)
+            .expect(ENTERED)
+            .value,
+    )
+}
+
+impl FieldDef {
+    /// The generation whose value `generation` sees. `None` for a `#[user]` field with no user.
+    #[inline]
+    pub(crate) fn owner<'a>(&self, generation: &'a Arc<Generation>) -> Option<&'a Arc<Generation>> {
+        match self.tag.reach() {
+            Reach::Isolate | Reach::Copy => Some(generation),
+            Reach::Share => Some(generation.root()),
+            Reach::User => generation.life.user.as_ref(),
+        }
+    }
+}
+
+impl<'a> Hold<'a> {
+    #[inline]
+    pub(super) fn new(field: &'a FieldDef) -> Self {
+        Self {
+            field,
+            lock: None,
+            backup: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self) -> Option<&Entry> {
+        self.lock.as_ref()?.entry()
+    }
+
+    #[inline]
+    pub(super) fn mark(&self) -> Mark {
+        self.lock
+            .as_ref()
+            .map_or(Mark::NONE, |lock| Mark::of(lock.slot()))
+    }
+
+    #[inline]
+    pub(super) fn try_take(&mut self, generation: &'a Arc<Generation>, access: Access) -> bool {
+        let tag = self.field.tag;
+        let Some(owner) = self.field.owner(generation) else {
+            return false;
+        };
+        let Some(slot) = owner.slots.find(tag) else {
+            return false;
+        };
+        // A writer finds out from the lock.
+        if access != Access::Write && is_enclosed_by(Mark::of(slot)) {
+            return false;
+        }
+        self.lock = slot.try_lock(owner, access.mode());
+        slot.tag() == tag
+            && self
+                .entry()
+                .is_some_and(|entry| access != Access::Write || entry.is_writable())
+    }
+
+    #[inline]
+    pub(super) fn back_up_if_user(&mut self) {
+        if self.field.tag.reach() == Reach::User {
+            self.backup = self.entry().map(|entry| entry.value.duplicate());
+        }
+    }
+
+    #[inline]
+    pub(super) fn settle_write(&mut self, live: bool) {
+        let tag = self.field.tag;
+        if !tag.has_fixed_size() || self.backup.is_some() {
+            self.commit_or_roll_back(live);
+        }
+    }
+
+    fn commit_or_roll_back(&mut self, live: bool) {
+        let Some(lock) = &mut self.lock else { return };
+        let owner = lock.owner();
+        let Some(entry) = lock.entry_mut() else {
+            return;
+        };
+        if let Some(mut backup) = self.backup.take() {
+            if !live {
+                std::mem::swap(&mut entry.value, &mut backup);
+                entry.measure(owner);
+            }
+            discard(owner, backup);
+        }
+        if live && !self.field.tag.has_fixed_size() {
+            entry.after_write(owner, self.field.tag);
+        }
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self) {
+        self.lock = None;
+    }
+}

@@ -1,0 +1,201 @@
+//! One handler call: take its fields, drive its body, settle its writes.
+
+mod acquire;
+mod drive;
+mod enclosing;
+mod hold;
+mod reset;
+mod snapshot;
+
+use tracing::Span;
+
+pub(crate) use acquire::wait_at_most;
+pub use drive::Driver;
+pub(crate) use drive::unless_stale;
+pub(crate) use enclosing::{Mark, is_enclosed_by};
+pub use hold::{Hold, place, place_mut};
+pub(crate) use reset::reset;
+pub(crate) use snapshot::{check_may_fork, copy_into_child};
+
+use crate::field::{FieldDef, Reach};
+use crate::registry::InFlight;
+use crate::slot::Mode;
+use crate::{Error, Run};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Read,
+    Write,
+    /// Reads what is there and creates nothing.
+    Peek,
+    /// The same, and a `#[user]` field with no user just has no value.
+    Survey,
+}
+
+impl Access {
+    #[inline]
+    fn mode(self) -> Mode {
+        if self == Self::Write {
+            Mode::Exclusive
+        } else {
+            Mode::Shared
+        }
+    }
+
+    #[inline]
+    fn creates(self) -> bool {
+        matches!(self, Self::Read | Self::Write)
+    }
+}
+
+/// A call on `N` fields. Dropping it early keeps its writes, as a plain struct would.
+pub struct Call<'a, const N: usize> {
+    holds: [Hold<'a>; N],
+    marks: [Mark; N],
+    frame: Frame<'a>,
+}
+
+/// The part of a call that does not depend on `N`.
+struct Frame<'a> {
+    run: &'a Run,
+    access: Access,
+    entered: bool,
+    in_flight: Option<InFlight<'a>>,
+    span: Option<Box<Span>>,
+}
+
+impl<'a, const N: usize> Call<'a, N> {
+    /// For a `&self` handler. `fields` are in lock order.
+    #[inline]
+    pub fn read(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
+        Self::new(run, name, fields, Access::Read)
+    }
+
+    /// For a `&mut self` handler.
+    #[inline]
+    pub fn write(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
+        Self::new(run, name, fields, Access::Write)
+    }
+
+    pub(crate) fn peek(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
+        Self::new(run, name, fields, Access::Peek)
+    }
+
+    pub(crate) fn survey(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
+        Self::new(run, name, fields, Access::Survey)
+    }
+
+    #[inline]
+    fn new(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N], access: Access) -> Self {
+        let traced = tracing::Level::DEBUG <= tracing::level_filters::LevelFilter::current();
+        let span = if traced {
+            handler_span(run, name)
+        } else {
+            None
+        };
+        let frame = Frame {
+            run,
+            access,
+            entered: false,
+            in_flight: None,
+            span,
+        };
+        Self {
+            holds: fields.map(Hold::new),
+            marks: [Mark::NONE; N],
+            frame,
+        }
+    }
+
+    /// Takes the fields.
+    ///
+    /// # Errors
+    ///
+    /// Any refusal. The body must not run then.
+    #[inline]
+    pub async fn enter(&mut self) -> Result<(Driver<'_>, [&mut Hold<'a>; N]), Error> {
+        if !self.frame.try_enter(&mut self.holds) {
+            Box::pin(self.frame.enter_slowly(&mut self.holds)).await?;
+        }
+        self.frame.entered = true;
+        self.marks = self.holds.each_ref().map(Hold::mark);
+        let driver = Driver::new(
+            self.frame.run.generation(),
+            &self.marks,
+            self.frame.span.as_deref(),
+        );
+        Ok((driver, self.holds.each_mut()))
+    }
+
+    /// Settles the writes, lets go of the fields and hands over the body's output.
+    ///
+    /// # Errors
+    ///
+    /// `Stale` if the generation has ended. The output is withheld.
+    #[inline]
+    #[expect(clippy::unused_async, reason = "a shared store commits here")]
+    pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
+        match (self.frame.settle(&mut self.holds), output) {
+            (true, Some(output)) => Ok(output),
+            _ => Err(self.frame.run.generation().stale()),
+        }
+    }
+}
+
+impl<const N: usize> Drop for Call<'_, N> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.frame.entered {
+            self.frame.settle(&mut self.holds);
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// The path of a call that has nothing to wait for, create or refuse.
+    #[inline]
+    fn try_enter(&mut self, holds: &mut [Hold<'a>]) -> bool {
+        let generation = self.run.generation();
+        if holds
+            .iter()
+            .all(|hold| hold.field.tag.reach() == Reach::User)
+        {
+            self.in_flight = Some(InFlight::new(&generation.life));
+        }
+        let entered = holds
+            .iter_mut()
+            .all(|hold| hold.try_take(generation, self.access))
+            && !generation.life.is_closing()
+            && generation.is_live()
+            && (self.access != Access::Write || holds.is_empty() || generation.has_room());
+        if entered && self.access == Access::Write {
+            holds.iter_mut().for_each(Hold::back_up_if_user);
+        }
+        entered
+    }
+
+    /// Decides, once, whether the call ended within its generation.
+    #[inline]
+    fn settle(&mut self, holds: &mut [Hold<'a>]) -> bool {
+        self.entered = false;
+        let generation = self.run.generation();
+        let live = generation.is_live();
+        if self.access == Access::Write {
+            for hold in &mut *holds {
+                hold.settle_write(live);
+            }
+        }
+        // Before the release, so that the session is never both free and old.
+        if self.in_flight.take().is_none() {
+            generation.life.touch();
+        }
+        holds.iter_mut().for_each(Hold::release);
+        live
+    }
+}
+
+#[cold]
+fn handler_span(run: &Run, name: &'static str) -> Option<Box<Span>> {
+    let span = tracing::debug_span!("handler", name, key = %run.key());
+    (!span.is_disabled()).then(|| Box::new(span))
+}

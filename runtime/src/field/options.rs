@@ -1,0 +1,189 @@
+//! A field's attribute, as generated code spells it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::callbacks::{AsyncInit, OnDrop, erase_init};
+use super::{DropHook, InitWith, Label, Reach};
+use crate::value::{Measurement, measure_mut};
+use crate::{Error, SessionValue, inject};
+
+/// The options of one field.
+#[must_use]
+pub struct Options<T> {
+    pub(super) label: Label,
+    pub(super) reach: Reach,
+    pub(super) sizing: Sizing<T>,
+    pub(super) init: Option<Init<T>>,
+    pub(super) copy: Option<fn(&T) -> T>,
+    pub(super) on_drop: Option<OnDrop<T>>,
+    pub(super) render: Option<Render<T>>,
+    pub(super) max_bytes: Option<usize>,
+    pub(super) trim: Option<fn(&mut T)>,
+}
+
+pub(super) enum Init<T> {
+    Now(fn() -> T),
+    Async(AsyncInit<T>),
+}
+
+pub(super) enum Render<T> {
+    Json(fn(&T, Label) -> Result<String, Error>),
+    Text(fn(&T) -> String),
+}
+
+/// How a field's heap bytes are found.
+pub struct Sizing<T>(pub(super) Method<T>);
+
+pub(super) enum Method<T> {
+    NoHeap,
+    Walk {
+        measure: fn(&mut T) -> Measurement,
+        shrink: fn(&mut T),
+    },
+    Ask(fn(&T) -> usize),
+}
+
+impl<T> Sizing<T> {
+    /// By [`SessionValue`].
+    pub fn value() -> Self
+    where
+        T: SessionValue,
+    {
+        let walk = Method::Walk {
+            measure: measure_mut,
+            shrink: T::shrink,
+        };
+        Self(if T::HAS_HEAP { walk } else { Method::NoHeap })
+    }
+
+    /// `opaque`
+    pub fn opaque() -> Self {
+        Self(Method::NoHeap)
+    }
+
+    /// `size = path`
+    pub fn with(size: fn(&T) -> usize) -> Self {
+        Self(Method::Ask(size))
+    }
+}
+
+impl<T: Send + Sync + 'static> Options<T> {
+    /// A `#[session]` field with no initial value yet. `position` is its place in the lock order.
+    pub fn new(
+        owner: &'static str,
+        name: &'static str,
+        _position: usize,
+        sizing: Sizing<T>,
+    ) -> Self {
+        Self {
+            label: Label { owner, name },
+            reach: Reach::Isolate,
+            sizing,
+            init: None,
+            copy: None,
+            on_drop: None,
+            render: None,
+            max_bytes: None,
+            trim: None,
+        }
+    }
+
+    /// `init = expr`, or the default.
+    pub fn init(self, init: fn() -> T) -> Self {
+        Self {
+            init: Some(Init::Now(init)),
+            ..self
+        }
+    }
+
+    /// `init_with = path`
+    pub fn init_with(self, init: impl for<'a> InitWith<'a, T>) -> Self {
+        Self {
+            init: Some(Init::Async(erase_init(init))),
+            ..self
+        }
+    }
+
+    /// `#[user]`
+    pub fn user(self, copy: fn(&T) -> T) -> Self {
+        Self {
+            reach: Reach::User,
+            copy: Some(copy),
+            ..self
+        }
+    }
+
+    /// `inherit = copy`
+    pub fn copy(self, copy: fn(&T) -> T) -> Self {
+        Self {
+            reach: Reach::Copy,
+            copy: Some(copy),
+            ..self
+        }
+    }
+
+    /// `inherit = share`
+    pub fn share(self) -> Self {
+        Self {
+            reach: Reach::Share,
+            ..self
+        }
+    }
+
+    /// `on_drop = path`
+    pub fn on_drop<Marker>(self, hook: impl DropHook<T, Marker>) -> Self {
+        Self {
+            on_drop: Some(hook.erase()),
+            ..self
+        }
+    }
+
+    /// `inject`
+    pub fn inject_json(self) -> Self
+    where
+        T: Serialize,
+    {
+        Self {
+            render: Some(Render::Json(inject::json)),
+            ..self
+        }
+    }
+
+    /// `inject = path`
+    pub fn inject_with(self, render: fn(&T) -> String) -> Self {
+        Self {
+            render: Some(Render::Text(render)),
+            ..self
+        }
+    }
+
+    /// `max_bytes = expr`
+    pub fn max_bytes(self, max_bytes: usize) -> Self {
+        Self {
+            max_bytes: Some(max_bytes),
+            ..self
+        }
+    }
+
+    /// `trim = path`
+    pub fn trim(self, trim: fn(&mut T)) -> Self {
+        Self {
+            trim: Some(trim),
+            ..self
+        }
+    }
+
+    /// A stored field of a struct with `persist = "name"`.
+    pub fn persist(self, _struct_name: &'static str) -> Self
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        self
+    }
+
+    /// `local`
+    pub fn local(self) -> Self {
+        self
+    }
+}

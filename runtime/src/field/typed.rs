@@ -1,0 +1,156 @@
+//! The typed side of [`super::def`].
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::def::{Initial, Recipe};
+use super::options::{Init, Method, Render};
+use super::owners::Owners;
+use super::{FieldDef, FieldInfo, Options, Tag, Value};
+use crate::cleanup::Hook;
+use crate::value::Measurement;
+use crate::{Dropped, Error, ErrorKind, Run, inject};
+
+struct Typed<T> {
+    info: FieldInfo,
+    options: Options<T>,
+}
+
+pub(crate) struct Stored<T> {
+    value: T,
+    field: Arc<Typed<T>>,
+}
+
+impl FieldDef {
+    pub(super) fn new<T: Send + Sync + 'static>(options: Options<T>) -> Self {
+        let fixed_size = matches!(options.sizing.0, Method::NoHeap);
+        let tag = Tag::unique(options.reach, options.on_drop.is_some(), fixed_size);
+        let Options {
+            label, max_bytes, ..
+        } = options;
+        let info = FieldInfo {
+            tag,
+            label,
+            max_bytes,
+            owners: Owners::default(),
+        };
+        Self {
+            tag,
+            recipe: Arc::new(Typed { info, options }),
+        }
+    }
+}
+
+impl<T: Send + Sync + 'static> Recipe for Typed<T> {
+    fn info(&self) -> &FieldInfo {
+        &self.info
+    }
+
+    fn initial_value(self: Arc<Self>, run: &Run) -> Initial<'_> {
+        let pending = match &self.options.init {
+            Some(Init::Now(init)) => {
+                return Initial::Ready(Box::new(Stored {
+                    value: init(),
+                    field: self,
+                }));
+            }
+            Some(Init::Async(init)) => init(run),
+            None => Box::pin(async {
+                Err("its struct was built without `Scoped::new().init_with(..)`".into())
+            }),
+        };
+        Initial::Pending(Box::pin(async move {
+            match pending.await {
+                Ok(value) => Ok(Box::new(Stored { value, field: self }) as Box<dyn Value>),
+                Err(cause) => {
+                    let message = format!("{} could not be set up", self.info.label);
+                    Err(Error::caused(ErrorKind::Init, message, cause))
+                }
+            }
+        }))
+    }
+}
+
+const SAME_TYPE: &str = "a slot holds a value of the field whose tag it has";
+
+impl<T: 'static> Stored<T> {
+    #[inline]
+    pub(crate) fn get(value: &dyn Value) -> &T {
+        &(value as &dyn Any)
+            .downcast_ref::<Self>()
+            .expect(SAME_TYPE)
+            .value
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(value: &mut dyn Value) -> &mut T {
+        &mut (value as &mut dyn Any)
+            .downcast_mut::<Self>()
+            .expect(SAME_TYPE)
+            .value
+    }
+}
+
+impl<T: Send + Sync + 'static> Value for Stored<T> {
+    fn field(&self) -> &FieldInfo {
+        &self.field.info
+    }
+
+    fn measure(&mut self) -> Measurement {
+        let heap = match self.field.options.sizing.0 {
+            Method::NoHeap => Measurement::default(),
+            Method::Walk { measure, .. } => measure(&mut self.value),
+            Method::Ask(size) => Measurement {
+                bytes: size(&self.value),
+                ..Measurement::default()
+            },
+        };
+        Measurement {
+            bytes: heap.bytes.saturating_add(size_of::<T>()),
+            ..heap
+        }
+    }
+
+    fn shrink(&mut self) {
+        if let Method::Walk { shrink, .. } = self.field.options.sizing.0 {
+            shrink(&mut self.value);
+        }
+    }
+
+    fn trim(&mut self) -> bool {
+        self.field
+            .options
+            .trim
+            .map(|trim| trim(&mut self.value))
+            .is_some()
+    }
+
+    fn duplicate(&self) -> Box<dyn Value> {
+        let copy = self
+            .field
+            .options
+            .copy
+            .expect("`copy` and `user` come with a way to copy");
+        Box::new(Self {
+            value: copy(&self.value),
+            field: Arc::clone(&self.field),
+        })
+    }
+
+    fn render(&self) -> Option<Result<String, Error>> {
+        Some(match self.field.options.render.as_ref()? {
+            Render::Json(json) => json(&self.value, self.field.info.label),
+            Render::Text(text) => Ok(inject::escape_text(text(&self.value))),
+        })
+    }
+
+    fn into_hook(self: Box<Self>, dropped: Dropped) -> Hook {
+        let on_drop = self
+            .field
+            .options
+            .on_drop
+            .as_ref()
+            .expect("the tag says it has a hook");
+        on_drop(self.value, dropped)
+    }
+}

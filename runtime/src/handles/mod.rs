@@ -1,0 +1,14 @@
+//! What hosts and tools hold.
+
+mod child;
+mod run;
+mod session;
+mod sessions;
+mod space;
+mod user;
+
+pub use child::Child;
+pub use run::Run;
+pub use session::Session;
+pub use sessions::Sessions;
+pub use user::User;

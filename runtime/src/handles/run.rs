@@ -1,0 +1,95 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::call::{check_may_fork, copy_into_child, unless_stale};
+use crate::registry::{Generation, InFlight};
+use crate::{Child, Error, Key};
+
+/// What a tool gets: one session, at the generation that was live when it was sampled.
+///
+/// A run cannot become a [`Session`](crate::Session) or a later generation. Once its generation has
+/// ended, every call made with it gives [`Stale`](crate::ErrorKind::Stale), so a late writer has no
+/// way into the new one.
+pub struct Run(Arc<Generation>);
+
+impl Run {
+    #[inline]
+    pub(crate) fn new(generation: Arc<Generation>) -> Self {
+        generation.add_run_handle();
+        Self(generation)
+    }
+
+    #[inline]
+    pub(crate) fn generation(&self) -> &Arc<Generation> {
+        &self.0
+    }
+
+    /// Whether this run's generation is still the live one.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        self.0.is_live()
+    }
+
+    /// Resolves once this run's generation has ended. Use it to stop spawned work.
+    pub async fn stale(&self) {
+        self.0.ended().await;
+    }
+
+    /// The id of the session. A child has none of its own, and gives its root's.
+    pub fn session_id(&self) -> &str {
+        &self.0.life.id
+    }
+
+    /// The id of the session's user, if it has one.
+    pub fn user_id(&self) -> Option<&str> {
+        self.0.life.address().user
+    }
+
+    /// Unique to this generation of this session or child: name files and other resources by it.
+    pub fn key(&self) -> Key {
+        self.0.key()
+    }
+
+    /// Starts a sub-agent's session, which inherits each field as its `inherit` option says.
+    ///
+    /// # Errors
+    ///
+    /// `Stale`; `Full` at a limit on depth, sessions or bytes; `Reentrant` inside a handler that
+    /// holds a `copy` or `share` field; `Busy` if another call holds a `copy` field for too long.
+    pub async fn child(&self) -> Result<Child, Error> {
+        let parent = &self.0;
+        let _in_flight = InFlight::new(&parent.life);
+        parent.check_live()?;
+        check_may_fork(parent)?;
+        parent.make_room()?;
+        let child = Child::new(parent.registry().open_child(parent)?);
+        let copied = unless_stale(parent, &[], copy_into_child(parent, child.generation())).await;
+        child.generation().check_live()?;
+        copied.ok_or_else(|| parent.stale())??;
+        Ok(child)
+    }
+}
+
+impl Clone for Run {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::new(Arc::clone(&self.0))
+    }
+}
+
+impl Drop for Run {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.remove_run_handle();
+    }
+}
+
+/// Does not print the session's id, which may be all it takes to resume the session.
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run")
+            .field("key", &self.key())
+            .field("is_live", &self.is_live())
+            .finish()
+    }
+}

@@ -1,0 +1,122 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::space::{Space, session_calls};
+use crate::id::Subject;
+use crate::registry::Registry;
+use crate::{Builder, Error, IntoId, Stats, User};
+
+/// The registry of sessions. Clones are cheap and reach the same sessions; two registries share
+/// nothing.
+///
+/// It needs a tokio runtime with time enabled. When the last clone is dropped, each session lasts
+/// for as long as it has a handle, and then ends with [`Shutdown`](crate::DropReason::Shutdown).
+///
+/// ```
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), session_scoped::Error> {
+/// let sessions = session_scoped::Sessions::new();
+/// let session = sessions.open("chat-1").await?;
+/// let run = session.run().await?;
+///
+/// session.end().await?;
+/// assert!(!run.is_live());
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Sessions(Arc<Owner>);
+
+/// Sessions point at their registry, so it takes this to notice that the host has let go.
+struct Owner(Arc<Registry>);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.0.orphan();
+    }
+}
+
+impl Sessions {
+    /// A registry with the default limits.
+    ///
+    /// # Panics
+    ///
+    /// If the operating system has no source of random bytes.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
+    /// Starts from the default limits.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(crate) fn from_settings(settings: Builder) -> Self {
+        Self(Arc::new(Owner(Arc::new(Registry::new(settings)))))
+    }
+
+    #[inline]
+    pub(crate) fn registry(&self) -> &Arc<Registry> {
+        &self.0.0
+    }
+
+    #[inline]
+    pub(crate) fn space(&self) -> Space<'_> {
+        Space {
+            registry: self.registry(),
+            user: None,
+        }
+    }
+
+    session_calls!();
+
+    /// One user's own sessions. This stores nothing.
+    ///
+    /// # Errors
+    ///
+    /// `NoUser` for an [unusable id](IntoId).
+    #[expect(
+        clippy::needless_pass_by_value,
+        reason = "it takes the same ids as the other calls"
+    )]
+    pub fn user(&self, id: impl IntoId) -> Result<User, Error> {
+        let id = id.id_text();
+        Ok(User::new(
+            self.clone(),
+            self.registry().check_id(id.as_deref(), Subject::User)?,
+        ))
+    }
+
+    /// The current size and the counters.
+    pub fn stats(&self) -> Stats {
+        self.registry().stats()
+    }
+
+    /// Does now what the background task would: measures, expires, evicts, and waits for the queued
+    /// hooks, at most `hook_timeout`.
+    pub async fn sweep(&self) {
+        let registry = self.registry();
+        registry.revive();
+        registry.tidy().await;
+        registry.hooks.drain(registry).await;
+    }
+
+    /// Ends every session and user, and waits for the hooks, at most `hook_timeout`. From then on,
+    /// calls get [`Closed`](crate::ErrorKind::Closed).
+    pub async fn shutdown(&self) {
+        let registry = self.registry();
+        registry.close();
+        registry.hooks.drain(registry).await;
+    }
+}
+
+impl Default for Sessions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Sessions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Sessions").field(&self.stats()).finish()
+    }
+}

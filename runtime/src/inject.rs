@@ -1,0 +1,100 @@
+//! Rendering state for a system message.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use crate::call::Call;
+use crate::field::{FieldDef, Label};
+use crate::{Error, ErrorKind, Run};
+
+/// Renders a struct's `inject` fields for a system message. `#[session_scoped]` implements it.
+///
+/// Each field that has a value becomes one block, in the order of declaration:
+///
+/// ```text
+/// <session_state name="todos">
+/// ["ship it"]
+/// </session_state>
+/// ```
+///
+/// A stored value cannot close or forge these delimiters, because it never yields a `<` or a `>`:
+/// JSON spells them `\u003c` and `\u003e`, and the text of `inject = path` has them and `&` escaped
+/// as in XML.
+pub trait Inject {
+    /// The blocks for `run`. No run, a stale run or nothing stored gives an empty string, and
+    /// creates nothing.
+    ///
+    /// # Errors
+    ///
+    /// `Busy` or `Reentrant` if a field is held; `Encoding` or `TooLarge` if one cannot be rendered.
+    fn inject(&self, run: Option<&Run>) -> impl Future<Output = Result<String, Error>> + Send;
+}
+
+/// The body of [`Inject::inject`].
+///
+/// # Errors
+///
+/// See there.
+pub async fn inject<const N: usize>(
+    run: Option<&Run>,
+    fields: [&FieldDef; N],
+) -> Result<String, Error> {
+    let Some(run) = run.filter(|run| run.is_live()) else {
+        return Ok(String::new());
+    };
+    let mut call = Call::survey(run, "Inject::inject", fields);
+    let rendered = async {
+        let (driver, holds) = call.enter().await?;
+        let text = driver.run(|| render(holds.iter().filter_map(|hold| hold.entry())));
+        call.finish(Some(text))
+            .await?
+            .map_err(|error| run.generation().refuse(error))
+    };
+    match rendered.await {
+        Err(error) if error.kind() == ErrorKind::Stale => Ok(String::new()),
+        outcome => outcome,
+    }
+}
+
+fn render<'a>(entries: impl Iterator<Item = &'a crate::slot::Entry>) -> Result<String, Error> {
+    let mut text = String::new();
+    for entry in entries {
+        entry.check_walkable()?;
+        let Some(body) = entry.value.render().transpose()? else {
+            continue;
+        };
+        let (name, gap) = (
+            entry.value.field().label.name,
+            if text.is_empty() { "" } else { "\n" },
+        );
+        _ = write!(
+            text,
+            "{gap}<session_state name=\"{name}\">\n{body}\n</session_state>"
+        );
+    }
+    Ok(text)
+}
+
+pub(crate) fn json<T: Serialize>(value: &T, label: Label) -> Result<String, Error> {
+    let json = serde_json::to_string(value).map_err(|cause| {
+        let message = format!("{label} cannot be rendered as JSON, so it needs `inject = path`");
+        Error::caused(ErrorKind::Encoding, message, cause)
+    })?;
+    // In JSON these occur only inside strings, where the escapes mean the same.
+    Ok(replace_each(json, &[('<', "\\u003c"), ('>', "\\u003e")]))
+}
+
+pub(crate) fn escape_text(text: String) -> String {
+    replace_each(text, &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;")])
+}
+
+fn replace_each(text: String, escapes: &[(char, &str)]) -> String {
+    escapes.iter().fold(text, |text, &(special, escape)| {
+        if text.contains(special) {
+            text.replace(special, escape)
+        } else {
+            text
+        }
+    })
+}

@@ -1,0 +1,146 @@
+//! Ending the sessions that nobody is using: expiry and eviction.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::clock::Micros;
+use super::ledger::Ledger;
+use super::{Generation, Life, Registry};
+use crate::DropReason;
+use crate::cleanup::Ended;
+
+/// Where eviction may look for a victim.
+#[derive(Clone, Copy)]
+pub(super) enum Pool<'a> {
+    All,
+    /// One user's sessions. An anonymous tree has nothing to give up.
+    Of(&'a Life),
+}
+
+impl Ledger {
+    /// Ends a root or a user that has been idle for the whole TTL.
+    pub fn expire_if_due(
+        &mut self,
+        generation: &Arc<Generation>,
+        now: Micros,
+        ended: &mut Ended,
+    ) -> bool {
+        let life = &generation.life;
+        let is_due = || life.activity.idle_for(now) >= life.registry.clock.idle_ttl;
+        if !is_due() || (life.is_user() && life.session_count() != 0) {
+            return false;
+        }
+        // A call stamps the time before it lets go of its values, hence the second look.
+        let expired = life
+            .activity
+            .close_if(|in_flight| !in_flight && !holds_a_value(generation) && is_due());
+        if expired {
+            self.end(generation, DropReason::Expired, ended);
+        }
+        expired
+    }
+
+    /// Expires or refiles the first life in the order. False if its time has not come.
+    pub fn expire_first(&mut self, registry: &Registry, now: Micros, ended: &mut Ended) -> bool {
+        let ttl = registry.clock.idle_ttl;
+        let first = self
+            .order
+            .first()
+            .filter(|first| now.saturating_sub(first.at) >= ttl);
+        let Some(first) = first.and_then(|first| self.current(&first.life)) else {
+            return false;
+        };
+        if !self.expire_if_due(&first, now, ended) {
+            let activity = &first.life.activity;
+            let in_flight = activity.idle_for(now) >= ttl;
+            self.refile(
+                &first.life,
+                if in_flight {
+                    now
+                } else {
+                    activity.last_used(now)
+                },
+                false,
+            );
+        }
+        true
+    }
+
+    /// Evicts the least recently used life that has been idle for long enough and has no handle.
+    pub fn evict(&mut self, registry: &Registry, pool: Pool<'_>, ended: &mut Ended) -> bool {
+        let clock = &registry.clock;
+        let now = clock.now();
+        // What is due to expire gives way even if it has a handle.
+        let before = ended.generations.len();
+        while matches!(pool, Pool::All) && self.expire_first(registry, now, ended) {
+            if ended.generations.len() > before {
+                return true;
+            }
+        }
+        let Some(victim) = self.close_unheld(pool, now, clock.evict_after) else {
+            return false;
+        };
+        self.end(&victim, DropReason::Evicted, ended);
+        registry.counters.evictions.fetch_add(1, Relaxed);
+        true
+    }
+
+    pub fn end_unreachable(&mut self, registry: &Registry, ended: &mut Ended) {
+        while let Some(victim) = self.close_unheld(Pool::All, registry.clock.now(), 0) {
+            self.end(&victim, DropReason::Shutdown, ended);
+        }
+    }
+
+    fn close_unheld(
+        &mut self,
+        pool: Pool<'_>,
+        now: Micros,
+        min_idle: Micros,
+    ) -> Option<Arc<Generation>> {
+        loop {
+            let order = match pool {
+                Pool::All => &self.order,
+                Pool::Of(user) if user.is_user() => &self.users.get(&user.id)?.roots,
+                Pool::Of(_) => return None,
+            };
+            let first = order
+                .first_candidate()
+                .filter(|it| now.saturating_sub(it.at) >= min_idle)?;
+            let (filed_at, candidate) = (first.at, self.current(&first.life)?);
+            let life = &candidate.life;
+            let last_used = life.activity.last_used(now);
+            if last_used > filed_at {
+                self.refile(life, last_used, false);
+                continue;
+            }
+            // Parked first, so that a handle released after the check below sees the flag.
+            life.parked.store(true, SeqCst);
+            if life.activity.close_if(|_| {
+                !has_live_handle(&candidate) && life.activity.last_used(now) <= filed_at
+            }) {
+                return Some(candidate);
+            }
+            self.refile(life, filed_at, life.activity.last_used(now) <= filed_at);
+        }
+    }
+}
+
+impl Registry {
+    #[cold]
+    pub(super) fn unpark(&self, life: &Arc<Life>) {
+        self.change(|ledger, _| ledger.refile(life, life.filed_at.load(Relaxed), false));
+    }
+}
+
+fn has_live_handle(root: &Generation) -> bool {
+    root.run_handles.load(SeqCst) != 0
+        || root.life.session_handles.load(SeqCst) != 0
+        || root.has_children()
+}
+
+fn holds_a_value(root: &Arc<Generation>) -> bool {
+    let mut tree = Vec::new();
+    root.collect_tree(&mut tree);
+    tree.iter()
+        .any(|member| member.slots.in_use().any(|slot| slot.is_held(member)))
+}

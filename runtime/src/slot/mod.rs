@@ -1,0 +1,76 @@
+//! Where one value lives, and the lock on it.
+//!
+//! A generation's slots form a list that only grows, so a run can borrow one with no lock and no
+//! reference count. A slot whose value is gone is vacant, and the next new value reuses it.
+
+mod gauge;
+mod lock;
+mod queue;
+
+use std::sync::atomic::Ordering::SeqCst;
+
+use atomic_refcell::AtomicRefCell;
+use once_cell::race::OnceBox;
+
+pub(crate) use gauge::{Entry, catch_up};
+pub(crate) use lock::{Lock, Mode};
+
+use self::queue::Queue;
+use crate::field::Tag;
+use crate::sync::{AtomicU64, fence};
+
+/// The first slot is inline, since many sessions need only one.
+#[derive(Default)]
+pub(crate) struct Slots(Slot);
+
+#[derive(Default)]
+pub(crate) struct Slot {
+    /// Whose slot this is. It can change until you hold the lock, so look again then.
+    tag: AtomicU64,
+    next: OnceBox<Slot>,
+    queue: OnceBox<Queue>,
+    cell: AtomicRefCell<Option<Entry>>,
+}
+
+impl Slot {
+    #[inline]
+    pub(crate) fn tag(&self) -> Tag {
+        Tag(self.tag.load(SeqCst))
+    }
+}
+
+impl Slots {
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = &Slot> {
+        std::iter::successors(Some(&self.0), |slot| slot.next.get())
+    }
+
+    pub(crate) fn in_use(&self) -> impl Iterator<Item = &Slot> {
+        self.iter().filter(|slot| slot.tag() != Tag::VACANT)
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, tag: Tag) -> Option<&Slot> {
+        let mut slot = &self.0;
+        while slot.tag() != tag {
+            slot = slot.next.get()?;
+        }
+        Some(slot)
+    }
+
+    /// Gives `tag` a slot. The caller makes sure that it has none and that nobody else is adding one.
+    pub(crate) fn add(&self, tag: Tag) -> &Slot {
+        let mut slot = &self.0;
+        while slot.tag() != Tag::VACANT
+            || slot
+                .tag
+                .compare_exchange(Tag::VACANT.0, tag.0, SeqCst, SeqCst)
+                .is_err()
+        {
+            slot = slot.next.get_or_init(Box::default);
+        }
+        // Pairs with the fence in `Ended::clean_up`.
+        fence(SeqCst);
+        slot
+    }
+}
