@@ -37,3 +37,8 @@ assert_not_impl_any!(&'static Mutex<u8>: SessionValue);
 assert_not_impl_any!(HashMap<u8, Vec<RwLock<u8>>>: SessionValue);
 assert_not_impl_any!(tokio::sync::Mutex<u8>: SessionValue);
 assert_not_impl_any!(mpsc::Sender<u8>: SessionValue);
+
+assert_not_impl_any!(session_scoped::Run: SessionValue);
+assert_not_impl_any!(session_scoped::Session: SessionValue);
+assert_not_impl_any!(session_scoped::Capability: SessionValue);
+assert_not_impl_any!(session_scoped::Credential: SessionValue);
