@@ -2,10 +2,9 @@
 //! control byte.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, Hash};
 use std::ptr;
 
-use super::{Meter, SessionValue, shrink_each, shrunk};
+use super::Meter;
 
 /// How many control bytes hashbrown reads at once. A table ends with that many spare ones.
 const GROUP: usize = if cfg!(target_feature = "sse2") { 16 } else { 8 };
@@ -49,7 +48,7 @@ impl Table {
 }
 
 #[inline]
-fn measure_table<'a, Entry, K: 'a>(
+fn measure_table<'a, K: 'a, V>(
     capacity: usize,
     keys: impl ExactSizeIterator<Item = &'a K>,
     meter: &mut Meter,
@@ -59,7 +58,7 @@ fn measure_table<'a, Entry, K: 'a>(
         // Removals have left tombstones, which `capacity()` leaves out, so the table may be
         // several sizes larger. It is at least as wide as its entries lie apart.
         let len = keys.len();
-        let spanned = span(keys) / size_of::<Entry>().max(1) + 1;
+        let spanned = span(keys) / size_of::<(K, V)>().max(1) + 1;
         table.buckets = table.buckets.max(spanned.next_power_of_two());
         meter.add_work(capacity);
 
@@ -70,7 +69,7 @@ fn measure_table<'a, Entry, K: 'a>(
             meter.suspect_hidden_capacity();
         }
     }
-    meter.add(table.bytes::<Entry>());
+    meter.add(table.bytes::<(K, V)>());
 }
 
 /// The distance in bytes from the first key to the last. Tables iterate in bucket order.
@@ -80,47 +79,58 @@ fn span<'a, K: 'a>(keys: impl Iterator<Item = &'a K>) -> usize {
     ends.map_or(0, |(first, last)| first.abs_diff(last))
 }
 
-#[diagnostic::do_not_recommend]
-impl<K, V, S> SessionValue for HashMap<K, V, S>
-where
-    K: SessionValue + Eq + Hash,
-    V: SessionValue,
-    S: BuildHasher + Send + Sync + 'static,
-{
-    #[inline]
-    fn measure(&self, meter: &mut Meter) {
-        measure_table::<(K, V), K>(self.capacity(), self.keys(), meter);
-        meter.entries(self);
-    }
+/// Implements the trait for a hashed map and its set, given how to measure their own buffers.
+///
+/// Keys can only be shrunk by taking them out and putting them back.
+macro_rules! hashed {
+    ($Map:ident, $Set:ident, $measure:ident, drain($($all:expr)?)) => {
+        #[diagnostic::do_not_recommend]
+        impl<K, V, S> $crate::SessionValue for $Map<K, V, S>
+        where
+            K: $crate::SessionValue + Eq + std::hash::Hash,
+            V: $crate::SessionValue,
+            S: std::hash::BuildHasher + Send + Sync + 'static,
+        {
+            #[inline]
+            fn measure(&self, meter: &mut $crate::Meter) {
+                $measure::<K, V>(self.capacity(), self.keys(), meter);
+                meter.entries(self);
+            }
 
-    fn shrink(&mut self) {
-        if K::HAS_HEAP {
-            let entries: Vec<_> = self.drain().map(shrunk).collect();
-            self.extend(entries);
-        } else {
-            shrink_each(self.values_mut());
+            fn shrink(&mut self) {
+                if K::HAS_HEAP {
+                    let entries: Vec<_> = self.drain($($all)?).map($crate::value::shrunk).collect();
+                    self.extend(entries);
+                } else {
+                    $crate::value::shrink_each(self.values_mut());
+                }
+                self.shrink_to_fit();
+            }
         }
-        self.shrink_to_fit();
-    }
-}
 
-#[diagnostic::do_not_recommend]
-impl<T, S> SessionValue for HashSet<T, S>
-where
-    T: SessionValue + Eq + Hash,
-    S: BuildHasher + Send + Sync + 'static,
-{
-    #[inline]
-    fn measure(&self, meter: &mut Meter) {
-        measure_table::<T, T>(self.capacity(), self.iter(), meter);
-        meter.elements(self);
-    }
+        #[diagnostic::do_not_recommend]
+        impl<T, S> $crate::SessionValue for $Set<T, S>
+        where
+            T: $crate::SessionValue + Eq + std::hash::Hash,
+            S: std::hash::BuildHasher + Send + Sync + 'static,
+        {
+            #[inline]
+            fn measure(&self, meter: &mut $crate::Meter) {
+                $measure::<T, ()>(self.capacity(), self.iter(), meter);
+                meter.elements(self);
+            }
 
-    fn shrink(&mut self) {
-        if T::HAS_HEAP {
-            let elements: Vec<_> = self.drain().map(shrunk).collect();
-            self.extend(elements);
+            fn shrink(&mut self) {
+                if T::HAS_HEAP {
+                    let elements: Vec<_> = self.drain($($all)?).map($crate::value::shrunk).collect();
+                    self.extend(elements);
+                }
+                self.shrink_to_fit();
+            }
         }
-        self.shrink_to_fit();
-    }
+    };
 }
+#[cfg(feature = "indexmap")]
+pub(super) use hashed;
+
+hashed!(HashMap, HashSet, measure_table, drain());

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 
-use super::{measure, measure_mut};
+use super::meter::{measure, measure_mut};
 
 type Unkeyed = BuildHasherDefault<DefaultHasher>;
 
