@@ -4,6 +4,7 @@ mod builder;
 mod call;
 mod cleanup;
 mod credential;
+mod diagnostics;
 mod error;
 mod field;
 mod handles;
@@ -25,7 +26,7 @@ pub use handles::{Child, Run, Session, Sessions, User};
 pub use id::{IdRule, IntoId};
 pub use inject::Inject;
 pub use key::Key;
-pub use session_scoped_macros::SessionValue;
+pub use session_scoped_macros::{SessionValue, session_scoped};
 pub use stats::Stats;
 pub use value::{Meter, SessionValue};
 
@@ -33,8 +34,12 @@ pub use value::{Meter, SessionValue};
 /// each other.
 #[doc(hidden)]
 pub mod __private {
+    pub use session_scoped_macros::expand_impl;
+
     pub use crate::call::{Call, Driver, Hold, place, place_mut};
+    pub use crate::diagnostics::*;
     pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
     pub use crate::inject::inject;
     pub use crate::value::{NotAHandle, Opaque};
+    pub use crate::{Error, Inject, Run, Scoped};
 }

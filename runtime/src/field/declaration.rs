@@ -17,7 +17,7 @@ pub enum Plain {}
 
 impl<T: SessionValue + Default> Declaration<T> for Plain {
     fn options() -> Options<T> {
-        Options::new("", std::any::type_name::<T>(), 0, Sizing::value()).init(T::default)
+        Options::new("", std::any::type_name::<T>(), Sizing::value()).init(T::default)
     }
 }
 

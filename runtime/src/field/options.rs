@@ -69,13 +69,8 @@ impl<T> Sizing<T> {
 }
 
 impl<T: Send + Sync + 'static> Options<T> {
-    /// A `#[session]` field with no initial value yet. `position` is its place in the lock order.
-    pub fn new(
-        owner: &'static str,
-        name: &'static str,
-        _position: usize,
-        sizing: Sizing<T>,
-    ) -> Self {
+    /// A `#[session]` field with no initial value yet.
+    pub fn new(owner: &'static str, name: &'static str, sizing: Sizing<T>) -> Self {
         Self {
             label: Label { owner, name },
             reach: Reach::Isolate,

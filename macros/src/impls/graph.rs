@@ -1,0 +1,71 @@
+//! Which methods of a block call which, and so which fields each one holds.
+
+use std::collections::{BTreeSet, HashMap};
+
+use syn::Ident;
+
+use super::method::Method;
+use crate::manifest::Manifest;
+use crate::syntax::plain_name;
+
+/// Positions in the manifest. Their order is the lock order.
+pub type Fields = BTreeSet<usize>;
+
+pub struct Graph<'a> {
+    pub manifest: &'a Manifest,
+    methods: HashMap<String, &'a Method>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(manifest: &'a Manifest, methods: &'a [Method]) -> Self {
+        let by_name = |method: &'a Method| (plain_name(method.name()), method);
+        Self {
+            manifest,
+            methods: methods.iter().map(by_name).collect(),
+        }
+    }
+
+    pub fn method(&self, name: &Ident) -> Option<&'a Method> {
+        self.methods.get(&plain_name(name)).copied()
+    }
+
+    pub fn helper(&self, name: &Ident) -> Option<&'a Method> {
+        self.method(name)
+            .filter(|method| method.is_helper && method.borrow.is_some())
+    }
+
+    pub fn is_called(&self, callee: &Method) -> bool {
+        let mut calls = self.methods.values().flat_map(|method| method.body.calls());
+        calls.any(|call| plain_name(&call.name) == plain_name(callee.name()))
+    }
+
+    /// The scoped fields that `method` names, itself or through helpers.
+    pub fn fields(&self, method: &'a Method) -> Fields {
+        let helpers = |method: &Method| {
+            let calls = method.body.calls().into_iter();
+            calls.filter_map(|call| self.helper(&call.name)).collect()
+        };
+        let mentions = reachable(method, helpers)
+            .into_iter()
+            .flat_map(|m| m.body.mentions());
+        mentions.filter_map(|mention| mention.field).collect()
+    }
+}
+
+/// `start` and every method that `callees` leads to from there.
+pub fn reachable<'a>(
+    start: &'a Method,
+    callees: impl Fn(&'a Method) -> Vec<&'a Method>,
+) -> Vec<&'a Method> {
+    let mut found = vec![start];
+    let mut visited = 0;
+    while let Some(method) = found.get(visited) {
+        visited += 1;
+        for callee in callees(method) {
+            if !found.iter().any(|known| std::ptr::eq(*known, callee)) {
+                found.push(callee);
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,61 @@
+//! One method of the block, with what its signature and its body say.
+
+use syn::{Ident, Meta, PatType};
+
+use super::block::Function;
+use super::body::Body;
+use super::signature::{self, Borrow, Returns};
+use crate::manifest::Manifest;
+use crate::report::Report;
+
+pub struct Method {
+    /// Without `#[helper]`.
+    pub function: Function,
+    pub is_helper: bool,
+    pub borrow: Option<Borrow>,
+    /// The position of its run among the parameters after `self`.
+    pub run: Option<usize>,
+    pub returns: Returns,
+    pub body: Body,
+}
+
+impl Method {
+    pub fn new(mut function: Function, manifest: &Manifest, report: &mut Report) -> Self {
+        let mut is_helper = false;
+        for attr in function
+            .attrs
+            .extract_if(.., |attr| attr.path().is_ident("helper"))
+        {
+            is_helper = true;
+            if !matches!(attr.meta, Meta::Path(_)) {
+                report.error(attr, "`#[helper]` takes no options", "write `#[helper]`");
+            }
+        }
+        Self {
+            is_helper,
+            borrow: Borrow::of(&function.sig),
+            run: signature::run_position(&function.sig),
+            returns: Returns::of(&function.sig),
+            body: Body::scan(&function.body, manifest),
+            function,
+        }
+    }
+
+    pub fn name(&self) -> &Ident {
+        &self.function.sig.ident
+    }
+
+    pub fn is_mutable(&self) -> bool {
+        self.borrow.as_ref().is_some_and(|borrow| borrow.mutable)
+    }
+
+    pub fn run_parameter(&self) -> Option<&PatType> {
+        signature::parameters(&self.function.sig).nth(self.run?)
+    }
+
+    /// Whether it has a handler's signature, the return type aside.
+    pub fn is_shaped_like_handler(&self) -> bool {
+        let is_async = self.function.sig.asyncness.is_some();
+        !self.is_helper && is_async && self.borrow.is_some() && self.run.is_some()
+    }
+}

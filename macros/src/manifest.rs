@@ -1,0 +1,119 @@
+//! How the macro on an impl learns about the struct's fields.
+//!
+//! The struct's expansion defines a `macro_rules` macro and imports it under the struct's own name,
+//! so whatever brings the struct into scope brings the macro too. An impl expands to a call of it,
+//! and it passes the impl on to `expand_impl!` together with the [`Manifest`].
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Ident, Path, Token, Visibility, bracketed};
+
+use crate::syntax;
+
+/// What an impl needs to know. It has no types, which may not be in scope there.
+pub struct Manifest {
+    pub krate: Path,
+    /// The scoped fields in declaration order, which is the order in which they are locked.
+    pub fields: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub name: Ident,
+    pub kind: Kind,
+}
+
+/// A field's scope and, for a session field, its `inherit` rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Isolate,
+    Copy,
+    Share,
+    User,
+}
+
+impl Kind {
+    const ALL: [Self; 4] = [Self::Isolate, Self::Copy, Self::Share, Self::User];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Isolate => "isolate",
+            Self::Copy => "copy",
+            Self::Share => "share",
+            Self::User => "user",
+        }
+    }
+
+    pub fn from_word(word: &Ident) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| word == kind.word())
+    }
+
+    /// The attribute that marks such a field.
+    pub fn scope(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            _ => "session",
+        }
+    }
+}
+
+impl Manifest {
+    /// The position of the scoped field called `name`.
+    pub fn position(&self, name: &Ident) -> Option<usize> {
+        let name = name.unraw();
+        self.fields.iter().position(|f| f.name.unraw() == name)
+    }
+
+    /// Defines the macro that impls of the struct `name` call.
+    pub fn publish(&self, name: &Ident, vis: &Visibility) -> TokenStream {
+        let private = syntax::private(&self.krate, name.span());
+        let callback = format_ident!("__session_scoped_{}", name);
+        // Only `#[macro_export]` could go further, and the fields' impls are in this crate.
+        let vis = match vis {
+            Visibility::Public(_) => quote!(pub(crate)),
+            restricted => restricted.to_token_stream(),
+        };
+        quote! {
+            #[allow(unused_macros)]
+            macro_rules! #callback {
+                ($($input:tt)*) => { #private::expand_impl! { #self $($input)* } };
+            }
+            #[doc(hidden)]
+            #[allow(unused_imports)]
+            #vis use #callback as #name;
+        }
+    }
+}
+
+impl ToTokens for Manifest {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let krate = &self.krate;
+        let names = self.fields.iter().map(|field| &field.name);
+        let kinds = self.fields.iter();
+        let kinds = kinds.map(|field| format_ident!("{}", field.kind.word()));
+        tokens.extend(quote!(#krate [#(#names: #kinds),*]));
+    }
+}
+
+impl Parse for Manifest {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let krate = input.parse()?;
+        let list;
+        bracketed!(list in input);
+        let fields = list.parse_terminated(Entry::parse, Token![,])?;
+        Ok(Self {
+            krate,
+            fields: fields.into_iter().collect(),
+        })
+    }
+}
+
+impl Parse for Entry {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let name = Ident::parse_any(input)?;
+        input.parse::<Token![:]>()?;
+        let kind = Kind::from_word(&input.parse()?).ok_or_else(|| input.error("unknown kind"))?;
+        Ok(Self { name, kind })
+    }
+}

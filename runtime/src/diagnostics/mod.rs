@@ -1,0 +1,16 @@
+//! What generated code uses so that a mistake gets one clear compile error.
+//!
+//! Each requirement is a trait of its own with a blanket impl, so that it has its own message.
+
+mod field;
+mod handler;
+mod helper;
+mod placeholder;
+
+pub use self::field::{
+    CopiesForChild, CopiesForUser, HasInitialValue, HoldsNoHandle, HoldsNoLock, InjectsAsJson,
+    IsPlainData, Persists,
+};
+pub use self::handler::{HandlerResult, NotAResult, Output, call_if_result};
+pub use self::helper::{CalledByItsOwnBlock, Lent, lent, lent_mut};
+pub use self::placeholder::{placeholder, placeholder_mut, placeholder_value};
