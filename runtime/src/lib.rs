@@ -15,6 +15,8 @@ mod registry;
 mod slot;
 mod stats;
 mod sync;
+#[cfg(feature = "tower")]
+pub mod tower;
 mod value;
 
 pub use builder::Builder;
