@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use crate::call::Call;
+use crate::call::{Access, Call};
 use crate::field::{FieldDef, Label};
 use crate::{Error, ErrorKind, Run};
 
@@ -43,7 +43,7 @@ pub async fn inject<const N: usize>(
     let Some(run) = run.filter(|run| run.is_live()) else {
         return Ok(String::new());
     };
-    let mut call = Call::survey(run, "Inject::inject", fields);
+    let mut call = Call::new(run, "Inject::inject", fields, Access::INJECT);
     let rendered = async {
         let (driver, holds) = call.enter().await?;
         let text = driver.run(|| render(holds.iter().filter_map(|hold| hold.entry())));

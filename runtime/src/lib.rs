@@ -11,6 +11,8 @@ mod handles;
 mod id;
 mod inject;
 mod key;
+#[cfg(feature = "memory")]
+mod memory;
 mod registry;
 mod slot;
 mod stats;
@@ -28,6 +30,8 @@ pub use handles::{Child, Run, Session, Sessions, User};
 pub use id::{IdRule, IntoId};
 pub use inject::Inject;
 pub use key::Key;
+#[cfg(feature = "memory")]
+pub use memory::{Memory, Recall, Refusal, Resolution, Scope};
 pub use session_scoped_macros::{SessionValue, session_scoped};
 pub use stats::Stats;
 pub use value::{Meter, SessionValue};

@@ -18,7 +18,7 @@ impl<'a> Frame<'a> {
         let taken = unless_stale(generation, &[], take_all(self.run, self.access, holds)).await;
         generation.check_live()?;
         taken.expect("only the end of the generation cancels it")?;
-        if self.access == Access::Write {
+        if self.access.may_roll_back() {
             holds.iter_mut().for_each(Hold::back_up_if_user);
         }
         Ok(())
@@ -27,12 +27,10 @@ impl<'a> Frame<'a> {
 
 async fn take_all<'a>(run: &'a Run, access: Access, holds: &mut [Hold<'a>]) -> Result<(), Error> {
     let generation = run.generation();
-    let is_skipped =
-        |field: &FieldDef| access == Access::Survey && field.owner(generation).is_none();
+    let is_skipped = |field: &FieldDef| !access.needs_user() && field.owner(generation).is_none();
     for hold in holds.iter().filter(|hold| !is_skipped(hold.field)) {
         reachable_owner(generation, hold.field)?;
     }
-    let writes = access == Access::Write && !holds.is_empty();
     let mut next = 0;
     while let Some(hold) = holds.get_mut(next) {
         let field = hold.field;
@@ -49,7 +47,7 @@ async fn take_all<'a>(run: &'a Run, access: Access, holds: &mut [Hold<'a>]) -> R
             next = 0;
         }
     }
-    if writes {
+    if access.grows() && !holds.is_empty() {
         for entry in holds.iter().filter_map(Hold::entry) {
             entry
                 .check_writable()

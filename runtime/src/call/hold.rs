@@ -24,7 +24,7 @@ const ENTERED: &str = "a call that has entered holds a value for each field";
 /// If `hold` is not that field's.
 #[inline]
 pub fn place<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h T {
-    Stored::get(&*hold.entry().expect(ENTERED).value)
+    Stored::get(hold.value().expect(ENTERED))
 }
 
 /// The value behind `self.field` in a `&mut self` handler.
@@ -34,14 +34,7 @@ pub fn place<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -
 /// If `hold` is not that field's.
 #[inline]
 pub fn place_mut<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h mut T {
-    Stored::get_mut(
-        &mut *hold
-            .lock
-            .as_mut()
-            .and_then(Lock::entry_mut)
-            .expect(ENTERED)
-            .value,
-    )
+    Stored::get_mut(hold.value_mut().expect(ENTERED))
 }
 
 impl FieldDef {
@@ -72,6 +65,16 @@ impl<'a> Hold<'a> {
     }
 
     #[inline]
+    pub(crate) fn value(&self) -> Option<&dyn Value> {
+        Some(&*self.entry()?.value)
+    }
+
+    #[inline]
+    pub(crate) fn value_mut(&mut self) -> Option<&mut dyn Value> {
+        Some(&mut *self.lock.as_mut()?.entry_mut()?.value)
+    }
+
+    #[inline]
     pub(super) fn mark(&self) -> Mark {
         self.lock
             .as_ref()
@@ -88,14 +91,14 @@ impl<'a> Hold<'a> {
             return false;
         };
         // A writer finds out from the lock.
-        if access != Access::Write && is_enclosed_by(Mark::of(slot)) {
+        if !access.writes() && is_enclosed_by(Mark::of(slot)) {
             return false;
         }
         self.lock = slot.try_lock(owner, access.mode());
         slot.tag() == tag
             && self
                 .entry()
-                .is_some_and(|entry| access != Access::Write || entry.is_writable())
+                .is_some_and(|entry| !access.grows() || entry.is_writable())
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! One handler call: take its fields, drive its body, settle its writes.
 
+mod access;
 mod acquire;
 mod drive;
 mod enclosing;
@@ -9,6 +10,7 @@ mod snapshot;
 
 use tracing::Span;
 
+pub(crate) use access::Access;
 pub(crate) use acquire::wait_at_most;
 pub use drive::Driver;
 pub(crate) use drive::unless_stale;
@@ -19,34 +21,7 @@ pub(crate) use snapshot::{check_may_fork, copy_into_child};
 
 use crate::field::{FieldDef, Reach};
 use crate::registry::InFlight;
-use crate::slot::Mode;
 use crate::{Error, Run};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Access {
-    Read,
-    Write,
-    /// Reads what is there and creates nothing.
-    Peek,
-    /// The same, and a `#[user]` field with no user just has no value.
-    Survey,
-}
-
-impl Access {
-    #[inline]
-    fn mode(self) -> Mode {
-        if self == Self::Write {
-            Mode::Exclusive
-        } else {
-            Mode::Shared
-        }
-    }
-
-    #[inline]
-    fn creates(self) -> bool {
-        matches!(self, Self::Read | Self::Write)
-    }
-}
 
 /// A call on `N` fields. Dropping it early keeps its writes, as a plain struct would.
 pub struct Call<'a, const N: usize> {
@@ -68,25 +43,22 @@ impl<'a, const N: usize> Call<'a, N> {
     /// For a `&self` handler. `fields` are in lock order.
     #[inline]
     pub fn read(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::Read)
+        Self::new(run, name, fields, Access::READ)
     }
 
     /// For a `&mut self` handler.
     #[inline]
     pub fn write(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::Write)
-    }
-
-    pub(crate) fn peek(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::Peek)
-    }
-
-    pub(crate) fn survey(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::Survey)
+        Self::new(run, name, fields, Access::WRITE)
     }
 
     #[inline]
-    fn new(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N], access: Access) -> Self {
+    pub(crate) fn new(
+        run: &'a Run,
+        name: &'static str,
+        fields: [&'a FieldDef; N],
+        access: Access,
+    ) -> Self {
         let traced = tracing::Level::DEBUG <= tracing::level_filters::LevelFilter::current();
         let span = if traced {
             handler_span(run, name)
@@ -167,8 +139,8 @@ impl<'a> Frame<'a> {
             .all(|hold| hold.try_take(generation, self.access))
             && !generation.life.is_closing()
             && generation.is_live()
-            && (self.access != Access::Write || holds.is_empty() || generation.has_room());
-        if entered && self.access == Access::Write {
+            && (!self.access.grows() || holds.is_empty() || generation.has_room());
+        if entered && self.access.may_roll_back() {
             holds.iter_mut().for_each(Hold::back_up_if_user);
         }
         entered
@@ -179,8 +151,8 @@ impl<'a> Frame<'a> {
     fn settle(&mut self, holds: &mut [Hold<'a>]) -> bool {
         self.entered = false;
         let generation = self.run.generation();
-        let live = generation.is_live();
-        if self.access == Access::Write {
+        let live = generation.is_live() || !self.access.is_interruptible();
+        if self.access.writes() {
             for hold in &mut *holds {
                 hold.settle_write(live);
             }

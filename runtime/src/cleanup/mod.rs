@@ -163,6 +163,13 @@ pub(crate) fn discard<T>(owner: &Generation, value: T) {
     }
 }
 
+/// For dropping a value that is nested past the depth limit, which recurses as deep as it goes.
+pub(crate) fn with_deep_stack(drop_it: impl FnOnce() + Send) {
+    // Address space only: a page takes memory once it is touched.
+    let roomy = std::thread::Builder::new().stack_size(512 << 20);
+    std::thread::scope(|scope| _ = roomy.spawn_scoped(scope, drop_it));
+}
+
 fn report_failure(owner: &Generation, subject: impl std::fmt::Display, how: &str) {
     owner.registry().counters.failed_hooks.fetch_add(1, Relaxed);
     tracing::error!(key = %owner.key(), "{subject} {how}");

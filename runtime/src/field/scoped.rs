@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::callbacks::{AsyncInit, OnDrop, erase_init};
 use super::options::Init;
 use super::{Declaration, DropHook, FieldDef, InitWith, Plain, Stored};
-use crate::call::{self, Call, place, place_mut};
+use crate::call::{self, Access, Call, place, place_mut};
 use crate::{Dropped, Error, Run};
 
 /// One value of `T` for each session, reachable only with a [`Run`].
@@ -128,9 +128,9 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// `Stale`, `NoUser`, `Busy` or `Reentrant`.
     pub async fn peek<R>(&self, run: &Run, peek: impl FnOnce(&T) -> R) -> Result<Option<R>, Error> {
-        let mut call = Call::peek(run, "Scoped::peek", [field(self)]);
+        let mut call = Call::new(run, "Scoped::peek", [field(self)], Access::PEEK);
         let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| hold.entry().map(|entry| peek(Stored::get(&*entry.value))));
+        let output = driver.run(|| hold.value().map(Stored::get).map(peek));
         call.finish(Some(output)).await
     }
 

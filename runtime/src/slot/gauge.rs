@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Mode, Slot};
-use crate::cleanup::discard;
+use crate::cleanup::{discard, with_deep_stack};
 use crate::field::{Tag, Value};
 use crate::registry::{Chore, Generation};
 use crate::value::{MAX_DEPTH, Measurement};
@@ -21,7 +21,6 @@ const TIME_PER_ELEMENT: Duration = Duration::from_nanos(32);
 const WRITES_PER_CLOCK_READ: usize = 8;
 /// What it costs to store a value, beyond the value itself.
 const OVERHEAD: usize = size_of::<Slot>() + size_of::<usize>();
-const DEEP_DROP_STACK: usize = 512 << 20;
 
 /// A stored value and what is known of its size.
 pub(crate) struct Entry {
@@ -71,9 +70,7 @@ impl Entry {
         if !matches!(self.concern.as_deref(), Some(Concern::TooDeep)) {
             return discard(owner, self.value);
         }
-        // Dropping recurses as deep as the value goes. Only the pages that it touches are used.
-        let roomy = std::thread::Builder::new().stack_size(DEEP_DROP_STACK);
-        std::thread::scope(|scope| _ = roomy.spawn_scoped(scope, || discard(owner, self.value)));
+        with_deep_stack(|| discard(owner, self.value));
     }
 
     #[inline]

@@ -1,0 +1,191 @@
+//! A key-value tool whose scope is chosen at run time.
+
+mod bucket;
+mod recall;
+mod scope;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use recall::Recall;
+pub use scope::{Refusal, Resolution, Scope};
+
+use self::bucket::{Bucket, ForSession, ForUser};
+use crate::builder::MAX_VALUE_BYTES;
+use crate::call::{Access, Call};
+use crate::field::{FieldDef, Stored, field};
+use crate::sync::Mutex;
+use crate::{Error, ErrorKind, Run, Scoped};
+
+/// A JSON key-value tool with a bucket for each session, one for each user and a shared one.
+///
+/// A call that lacks the identity for its [`Scope`] selects no bucket at all. In particular, it never
+/// lands in the shared one.
+///
+/// ```
+/// # use session_scoped::{Error, Memory, Scope};
+/// # use serde_json::json;
+/// # #[tokio::main(flavor = "current_thread")]
+/// # async fn main() -> Result<(), Error> {
+/// let memory = Memory::default();
+/// memory.set(None, Scope::Global, "theme", json!("dark")).await?;
+///
+/// let recall = memory.get(None, Scope::Session, "theme", json!("light")).await?;
+/// assert_eq!(
+///     json!(recall),
+///     json!({"value": "light", "found": false, "scope": "session", "resolved_scope_id": ""}),
+/// );
+/// # Ok(()) }
+/// ```
+///
+/// Clones reach the same buckets. A child starts with an empty session bucket.
+#[derive(Clone, Default)]
+pub struct Memory {
+    session: Scoped<Bucket, ForSession>,
+    user: Scoped<Bucket, ForUser>,
+    shared: Arc<Mutex<Bucket>>,
+}
+
+impl Memory {
+    /// The value under `key`, or `fallback` if there is none or the scope is refused.
+    ///
+    /// # Errors
+    ///
+    /// None in memory, short of `Busy`; `Backend` on a shared store.
+    pub async fn get(
+        &self,
+        run: Option<&Run>,
+        scope: Scope,
+        key: &str,
+        fallback: impl Into<Value>,
+    ) -> Result<Recall, Error> {
+        let found = self
+            .look(run, scope, |bucket| bucket.get(key).cloned())
+            .await;
+        let (value, id) = match (found, scope.resolve(run)) {
+            (Err(error), _) if !Refusal::explains(&error) => return Err(error),
+            (Ok(value), Resolution::Identity(id)) => (value.flatten(), id),
+            (Ok(value), Resolution::Shared) => (value.flatten(), ""),
+            _ => (None, ""),
+        };
+        let (found, resolved_scope_id) = (value.is_some(), id.to_owned());
+        Ok(Recall {
+            value: value.unwrap_or_else(|| fallback.into()),
+            found,
+            scope,
+            resolved_scope_id,
+        })
+    }
+
+    /// The keys, sorted.
+    ///
+    /// # Errors
+    ///
+    /// `NoSession`, `Stale` or `NoUser` if the scope is refused.
+    pub async fn keys(&self, run: Option<&Run>, scope: Scope) -> Result<Vec<String>, Error> {
+        Ok(self
+            .look(run, scope, Bucket::keys)
+            .await?
+            .unwrap_or_default())
+    }
+
+    /// Stores `value` under `key`.
+    ///
+    /// Each bucket is capped like a value. For the shared one, that is the `max_value_bytes` of the
+    /// run's registry, or its default if there is no run.
+    ///
+    /// # Errors
+    ///
+    /// `NoSession`, `Stale` or `NoUser` if the scope is refused; `TooLarge` if the bucket is past its
+    /// cap or `value` is nested too deep; `Full`.
+    pub async fn set(
+        &self,
+        run: Option<&Run>,
+        scope: Scope,
+        key: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let value = bucket::check_depth(value.into())?;
+        self.change(run, scope, Access::PUT, |bucket| bucket.insert(key, value))
+            .await
+            .map(drop)
+    }
+
+    /// Removes `key`, and says whether it was there. This works on a bucket that is past a limit.
+    ///
+    /// # Errors
+    ///
+    /// `NoSession`, `Stale` or `NoUser` if the scope is refused.
+    pub async fn delete(&self, run: Option<&Run>, scope: Scope, key: &str) -> Result<bool, Error> {
+        let removed = self
+            .change(run, scope, Access::REMOVE, |bucket| bucket.remove(key))
+            .await?;
+        Ok(removed.unwrap_or(false))
+    }
+
+    /// The run and field behind `scope`. `None` is the shared bucket.
+    fn select<'a>(
+        &'a self,
+        run: Option<&'a Run>,
+        scope: Scope,
+    ) -> Result<Option<(&'a Run, &'a FieldDef)>, Error> {
+        match (scope.resolve(run), run) {
+            (Resolution::Refused(refusal), _) => Err(refusal.into_error(run, scope)),
+            (Resolution::Shared, _) => Ok(None),
+            (Resolution::Identity(_), Some(run)) if scope == Scope::User => {
+                Ok(Some((run, field(&self.user))))
+            }
+            (Resolution::Identity(_), Some(run)) => Ok(Some((run, field(&self.session)))),
+            (Resolution::Identity(_), None) => unreachable!("an identity comes from a run"),
+        }
+    }
+
+    async fn look<R>(
+        &self,
+        run: Option<&Run>,
+        scope: Scope,
+        look: impl FnOnce(&Bucket) -> R,
+    ) -> Result<Option<R>, Error> {
+        let Some((run, field)) = self.select(run, scope)? else {
+            return Ok(Some(look(&self.shared.lock())));
+        };
+        let mut call = Call::new(run, "Memory::read", [field], Access::PEEK);
+        let (_, [hold]) = call.enter().await?;
+        let output = hold.value().map(Stored::get).map(look);
+        call.finish(Some(output)).await
+    }
+
+    async fn change<R>(
+        &self,
+        run: Option<&Run>,
+        scope: Scope,
+        access: Access,
+        change: impl FnOnce(&mut Bucket) -> R,
+    ) -> Result<Option<R>, Error> {
+        let Some((run, field)) = self.select(run, scope)? else {
+            let limits = run.map(|run| &run.generation().registry().limits);
+            let cap = limits.map_or(MAX_VALUE_BYTES, |limits| limits.max_value_bytes);
+            let mut bucket = self.shared.lock();
+            if access.grows() && bucket.bytes() > cap {
+                let message = format!(
+                    "global memory is past its limit of {cap} bytes; delete some keys first"
+                );
+                return Err(Error::new(ErrorKind::TooLarge, message));
+            }
+            return Ok(Some(change(&mut bucket)));
+        };
+        let mut call = Call::new(run, "Memory::write", [field], access);
+        let (_, [hold]) = call.enter().await?;
+        let output = hold.value_mut().map(Stored::get_mut).map(change);
+        call.finish(Some(output)).await
+    }
+}
+
+/// Prints no stored data.
+impl fmt::Debug for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Memory").finish_non_exhaustive()
+    }
+}
