@@ -65,7 +65,7 @@ pub(super) enum ForSession {}
 pub(super) enum ForUser {}
 
 fn options(name: &'static str) -> Options<Bucket> {
-    Options::new("Memory", name, 0, Sizing::with(Bucket::bytes)).init(Bucket::default)
+    Options::new("Memory", name, Sizing::with(Bucket::bytes)).init(Bucket::default)
 }
 
 impl Declaration<Bucket> for ForSession {
