@@ -53,19 +53,13 @@ async fn sub_agent(sessions: &Sessions, tools: &Workspace) -> Outcome {
     show("parent adds a todo", tools.add_todo(&parent, "plan").await);
 
     let child = parent.child().await?;
-    show(
-        "isolate: child adds a note",
-        tools.add_note(&child, "own").await,
-    );
-    show(
-        "copy: child adds a todo",
-        tools.add_todo(&child, "test").await,
-    );
+    let notes = tools.add_note(&child, "own").await;
+    show("isolate: child adds a note", notes);
+    let todos = tools.add_todo(&child, "test").await;
+    show("copy: child adds a todo", todos);
     show("copy: parent's todos", tools.todos(&parent).await);
-    show(
-        "share: child reads plan.md",
-        tools.read_file(&child, "plan.md").await,
-    );
+    let text = tools.read_file(&child, "plan.md").await;
+    show("share: child reads plan.md", text);
     child.end().await?;
     let written = tools.write_file(&parent, "plan.md", "reviewed").await;
     show("share: parent overwrites it", written);
@@ -77,10 +71,8 @@ async fn refusals(sessions: &Sessions, tools: &Workspace) -> Outcome {
     let session = sessions.open("chat-a").await?;
     let before = session.run().await?;
     let after = session.revoke().await?;
-    show(
-        "write after a revoke",
-        tools.add_todo(&before, "late").await,
-    );
+    let late = tools.add_todo(&before, "late").await;
+    show("write after a revoke", late);
     show("todos after the revoke", tools.todos(&after).await);
     show("no session id", sessions.run(None).await);
     Ok(())
@@ -89,15 +81,13 @@ async fn refusals(sessions: &Sessions, tools: &Workspace) -> Outcome {
 async fn account_switch(sessions: &Sessions, tools: &Workspace) -> Outcome {
     println!("\nState goes into the system message, and not across an account switch");
     let session = sessions.open("chat-d").await?;
-    let work = session
-        .rotate(Credential::new("tracker", "work-token"))
-        .await?;
+    let account = |token| Credential::new("tracker", token);
+
+    let work = session.rotate(account("work-token")).await?;
     show("work account's ticket", tools.import_ticket(&work).await);
     show("system message", tools.inject(Some(&work)).await);
 
-    let home = session
-        .rotate(Credential::new("tracker", "home-token"))
-        .await?;
+    let home = session.rotate(account("home-token")).await?;
     show("system message, switched", tools.inject(Some(&home)).await);
     show("home account's ticket", tools.import_ticket(&home).await);
     show("work account again", tools.import_ticket(&work).await);

@@ -69,8 +69,9 @@ impl Workspace {
     pub async fn import_ticket(&mut self, run: &Run) -> io::Result<Vec<String>> {
         let tracker = run.capability("tracker")?;
         // A folder stands in for the tracker's API: each token opens one file.
-        let ticket = tracker.call(async |c| fs::read_to_string(self.root.join(c.expose())).await);
-        let ticket = ticket.await?;
+        let ticket = tracker
+            .call(async |token| fs::read_to_string(self.root.join(token.expose())).await)
+            .await?;
         self.todos.push(ticket);
         Ok(self.todos.clone())
     }
@@ -83,9 +84,9 @@ impl Workspace {
     }
 }
 
-fn remove_scratch(scratch: Option<PathBuf>, dropped: Dropped) {
+fn remove_scratch(scratch: Option<PathBuf>, Dropped { reason, .. }: Dropped) {
     if let Some(path) = scratch {
         let removed = std::fs::remove_dir_all(path).map(|()| "removed");
-        crate::show(&format!("hook, on {:?}", dropped.reason), removed);
+        crate::show(&format!("hook, on {reason:?}"), removed);
     }
 }
