@@ -5,6 +5,7 @@ mod attribute;
 mod cfg;
 mod impls;
 mod manifest;
+mod mcp;
 mod options;
 mod report;
 mod session_value;

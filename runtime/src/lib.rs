@@ -11,6 +11,8 @@ mod handles;
 mod id;
 mod inject;
 mod key;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 #[cfg(feature = "memory")]
 mod memory;
 mod registry;
@@ -46,6 +48,8 @@ pub mod __private {
     pub use crate::diagnostics::*;
     pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
     pub use crate::inject::inject;
+    #[cfg(feature = "mcp")]
+    pub use crate::mcp::__private as mcp;
     pub use crate::value::{NotAHandle, Opaque};
     pub use crate::{Error, Inject, Run, Scoped};
 }

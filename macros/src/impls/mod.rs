@@ -3,14 +3,14 @@
 //! It runs in two stages, joined by the struct's [`Manifest`]. The second parses the block, scans
 //! each body for uses of `self`, gives each method a role, checks the rules and expands.
 
-mod block;
+pub(crate) mod block;
 mod body;
 mod calls;
 mod expand;
 mod graph;
 mod method;
 mod role;
-mod signature;
+pub(crate) mod signature;
 mod writes;
 
 use proc_macro2::TokenStream;
@@ -25,7 +25,7 @@ use self::method::Method;
 use crate::args::Args;
 use crate::manifest::Manifest;
 use crate::report::Report;
-use crate::{cfg, syntax};
+use crate::{cfg, mcp, syntax};
 
 /// The first stage: hands the impl to the macro that has its struct's name.
 pub fn forward(args: &TokenStream, header: &Header, item: &TokenStream) -> TokenStream {
@@ -77,7 +77,7 @@ pub fn expand(input: Input) -> TokenStream {
     let Input {
         mut manifest,
         args,
-        block,
+        mut block,
     } = input;
     let retry = |members| {
         let private = syntax::private(&manifest.krate, block.header.impl_token.span);
@@ -98,6 +98,7 @@ pub fn expand(input: Input) -> TokenStream {
         report.error(name, "an `impl` block has no stored name", fix);
     }
     manifest.krate = args.krate.unwrap_or(manifest.krate);
+    mcp::split_tools(&mut block, &manifest.krate, &mut report);
 
     let mut methods = Vec::new();
     let mut others = Vec::new();

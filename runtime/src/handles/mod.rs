@@ -11,4 +11,6 @@ pub use child::Child;
 pub use run::Run;
 pub use session::Session;
 pub use sessions::Sessions;
+#[cfg(feature = "mcp")]
+pub(crate) use space::Space;
 pub use user::User;

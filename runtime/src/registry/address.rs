@@ -28,6 +28,20 @@ pub(crate) enum Namespace {
     Minted,
     /// Not a session: the id is a user's.
     User,
+    /// An MCP server, for one connection.
+    #[cfg(feature = "mcp")]
+    Connection,
+    /// This and the rest: an MCP host, through its conversation key.
+    #[cfg(feature = "mcp")]
+    ChatGpt,
+    #[cfg(feature = "mcp")]
+    VsCode,
+    #[cfg(feature = "mcp")]
+    Goose,
+    #[cfg(feature = "mcp")]
+    Codex,
+    #[cfg(feature = "mcp")]
+    OtherHost,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,106 @@
+//! rmcp's `#[tool]` methods that take a `&Run` or a `&Session`.
+//!
+//! Each is split in two: a method with the user's name and body, which is a handler like any other,
+//! and a hidden wrapper, which keeps `#[tool]` and finds the session.
+
+mod output;
+mod tool;
+mod wrapper;
+
+use quote::quote;
+use syn::{Attribute, Path};
+
+use self::tool::{Source, Tool};
+use crate::impls::block::{Block, Function, Member};
+use crate::report::Report;
+use crate::syntax;
+
+pub fn split_tools(block: &mut Block, krate: &Path, report: &mut Report) {
+    let has_attribute = |name| block.header.attrs.iter().any(|attr| is_named(attr, name));
+    let has_router = has_attribute("tool_router");
+    let router_ran_first = block.members.iter().any(|member| match member {
+        Member::Function(function) => is_router(function),
+        Member::Other(..) => false,
+    });
+    // Other crates have attributes called `tool` and `prompt` too.
+    if !(has_router || router_ran_first || has_attribute("prompt_router")) {
+        return;
+    }
+
+    let mut wrappers = Vec::new();
+    let mut misplaced = None;
+    for member in &mut block.members {
+        let Member::Function(function) = member else {
+            continue;
+        };
+        let private = syntax::private(krate, function.sig.ident.span());
+        refuse_prompt(function, report);
+        let Some(tool) = Tool::take(function, &private, report) else {
+            continue;
+        };
+        output::make_refusable(function, &tool, &private);
+        if router_ran_first {
+            misplaced.get_or_insert(tool.attribute);
+        } else if cfg!(feature = "mcp") {
+            let wrapper = wrapper::expand(function, &tool, &private);
+            wrappers.push(Member::Other(Vec::new(), wrapper));
+        } else {
+            let problem = "a tool with a session needs the `mcp` feature of `session-scoped`";
+            let fix = "run `cargo add session-scoped --features mcp`";
+            report.error(tool.attribute.path(), problem, fix);
+            wrappers.push(Member::Other(Vec::new(), wrapper::stand_in(function)));
+        }
+    }
+    if let Some(attribute) = misplaced {
+        report.error(
+            attribute.path(),
+            "`#[tool_router]` routed this tool before `#[session_scoped]` could give it a session",
+            "put `#[session_scoped]` above `#[tool_router]`",
+        );
+        empty_router(block, krate);
+    }
+    block.members.extend(wrappers);
+}
+
+fn is_named(attr: &Attribute, name: &str) -> bool {
+    let last = attr.path().segments.last();
+    last.is_some_and(|segment| segment.ident == name)
+}
+
+/// Whether `#[tool_router]` or `#[prompt_router]` wrote this function.
+fn is_router(function: &Function) -> bool {
+    syntax::any_ident(&function.body, &|name| name == "__rmcp_router")
+}
+
+/// Keeps a router that was generated too early from setting off more errors.
+fn empty_router(block: &mut Block, krate: &Path) {
+    for member in &mut block.members {
+        if let Member::Function(function) = member
+            && is_router(function)
+        {
+            let private = syntax::private(krate, function.sig.ident.span());
+            set_body(function, quote!(#private::placeholder()));
+        }
+    }
+}
+
+fn refuse_prompt(function: &mut Function, report: &mut Report) {
+    let Some(position) = function.attrs.iter().position(|a| is_named(a, "prompt")) else {
+        return;
+    };
+    let session = Source::of_each(function).find(|(_, source)| *source != Source::Request);
+    if let Some((parameter, _)) = session {
+        report.error(
+            &parameter.ty,
+            "a prompt has no session: only tool calls carry one",
+            "make it a `#[tool]`, or remove this parameter",
+        );
+        function.attrs.remove(position);
+    }
+}
+
+fn set_body(function: &mut Function, statements: proc_macro2::TokenStream) {
+    let span = function.body.span();
+    function.body = proc_macro2::Group::new(proc_macro2::Delimiter::Brace, statements);
+    function.body.set_span(span);
+}
