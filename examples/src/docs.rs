@@ -6,3 +6,6 @@ mod credentials {}
 #[cfg(feature = "rig")]
 #[doc = include_str!("../../docs/rig.md")]
 mod rig {}
+
+#[doc = include_str!("../../docs/mcp.md")]
+mod mcp {}

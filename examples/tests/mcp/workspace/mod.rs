@@ -1,0 +1,8 @@
+//! The `workspace-server` binary, as a child process.
+
+mod confinement;
+mod files;
+mod process;
+mod running;
+mod state;
+mod text;
