@@ -47,7 +47,7 @@ pub enum ErrorKind {
     Reentrant,
     /// A field's `init_with` failed.
     Init,
-    /// A value could not be serialized or read back.
+    /// A value could not be put into, or read back from, the form that it is needed in.
     Encoding,
     /// The registry was shut down.
     Closed,

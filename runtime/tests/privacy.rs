@@ -49,11 +49,11 @@ async fn traces_errors_and_debug_output_carry_keys_and_nothing_private() -> Resu
     let notes = Notes { text };
     let user = sessions.user("PRIVATE user")?;
     let session = user.open("PRIVATE id").await?;
-    let credential = Credential::new("mail", "PRIVATE secret");
-    let run = session.rotate(credential.clone()).await?;
+    let credential = || Credential::new("mail", "PRIVATE secret");
+    let run = session.rotate(credential()).await?;
     let (child, capability) = (run.child().await?, run.capability("mail")?);
     notes.add(&run, "PRIVATE value").await?;
-    let conflict = run.add_credential(credential.clone()).await;
+    let conflict = run.add_credential(credential()).await;
     writeln!(
         transcript,
         "{:?}",
@@ -75,7 +75,7 @@ async fn traces_errors_and_debug_output_carry_keys_and_nothing_private() -> Resu
         user.resume("PRIVATE id").await,
         user.open("PRIVATE id ").await,
     );
-    writeln!(transcript, "{credential:?} {refusals:?}").unwrap();
+    writeln!(transcript, "{:?} {refusals:?}", credential()).unwrap();
 
     let text = String::from_utf8(transcript.0.lock().unwrap().clone()).unwrap();
     assert!(!text.contains("PRIVATE"), "{text}");

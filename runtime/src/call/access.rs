@@ -17,8 +17,7 @@ impl Access {
     pub const WRITE: Self = Self(WRITES | CREATES | INTERRUPTIBLE);
     pub const PEEK: Self = Self(INTERRUPTIBLE);
     pub const INJECT: Self = Self(INTERRUPTIBLE | USER_OPTIONAL);
-    /// One step of the library's own, which counts from the moment it has its field. It is never
-    /// rolled back, so it needs no copy of a `#[user]` value.
+    /// One step of the library's own, which counts from the moment it has its field. So it needs no copy of a `#[user]` value.
     #[cfg(feature = "memory")]
     pub const PUT: Self = Self(WRITES | CREATES);
     /// The same for a step that only frees memory, and so is allowed past a limit.
@@ -51,7 +50,7 @@ impl Access {
     }
 
     #[inline]
-    pub fn may_roll_back(self) -> bool {
+    pub fn works_on_a_copy(self) -> bool {
         self.has(WRITES | INTERRUPTIBLE)
     }
 

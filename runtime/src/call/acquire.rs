@@ -14,12 +14,12 @@ impl<'a> Frame<'a> {
         let generation = self.run.generation();
         holds.iter_mut().for_each(Hold::release);
         self.in_flight
-            .get_or_insert_with(|| InFlight::new(&generation.life));
+            .get_or_insert_with(|| InFlight::new(generation));
         let taken = unless_stale(generation, &[], take_all(self.run, self.access, holds)).await;
         generation.check_live()?;
         taken.expect("only the end of the generation cancels it")?;
-        if self.access.may_roll_back() {
-            holds.iter_mut().for_each(Hold::back_up_if_user);
+        if self.access.works_on_a_copy() {
+            holds.iter_mut().for_each(Hold::copy_if_user);
         }
         Ok(())
     }
@@ -69,21 +69,13 @@ pub(super) fn reachable_owner<'a>(
             ErrorKind::NoUser,
             format!("{label} belongs to a user, and this session has none; sign in first"),
         ),
-        Some(owner)
-            if owner
-                .slots
-                .find(field.tag)
-                .map(Mark::of)
-                .is_some_and(is_enclosed_by) =>
-        {
-            (
-                ErrorKind::Reentrant,
-                format!(
-                    "{label} is held by the handler that made this call; \
+        Some(owner) if is_enclosed_by(Mark::new(&**owner, field.tag)) => (
+            ErrorKind::Reentrant,
+            format!(
+                "{label} is held by the handler that made this call; \
                  share the code in a `#[helper]`, or call after that handler returns"
-                ),
-            )
-        }
+            ),
+        ),
         Some(owner) => return Ok(owner),
     };
     Err(generation.refuse(Error::new(kind, message)))
@@ -96,13 +88,11 @@ pub(super) async fn lock_value<'a>(
     field: &FieldInfo,
     mode: Mode,
 ) -> Result<Option<Lock<'a>>, Error> {
-    while let Some(slot) = owner.slots.find(field.tag) {
-        let lock = lock_in_time(caller, owner, slot, field, mode).await?;
-        if slot.tag() == field.tag {
-            return Ok(lock.entry().is_some().then_some(lock));
-        }
-    }
-    Ok(None)
+    let Some(slot) = owner.slots.find(field.tag) else {
+        return Ok(None);
+    };
+    let lock = lock_in_time(caller, owner, slot, field, mode).await?;
+    Ok(lock.entry().is_some().then_some(lock))
 }
 
 /// Locks the slot of `field` in `owner`, which is added if need be, in order to fill it. `None` if
@@ -112,13 +102,11 @@ pub(super) async fn lock_for_filling<'a>(
     owner: &'a Arc<Generation>,
     field: &FieldInfo,
 ) -> Result<Option<Lock<'a>>, Error> {
-    while let Some(slot) = field.claim_slot(owner) {
-        let lock = lock_in_time(caller, owner, slot, field, Mode::Exclusive).await?;
-        if slot.tag() == field.tag {
-            return Ok(Some(lock));
-        }
-    }
-    Ok(None)
+    let Some(slot) = field.claim_slot(owner) else {
+        return Ok(None);
+    };
+    let lock = lock_in_time(caller, owner, slot, field, Mode::Exclusive).await?;
+    Ok((slot.tag() == field.tag).then_some(lock))
 }
 
 /// Once this returns a lock, whoever ends `owner` is sure to find it held or to get it later.
@@ -165,20 +153,17 @@ async fn create(run: &Run, owner: &Arc<Generation>, field: &FieldDef) -> Result<
     // What a shared value names by its run's key must last as long as the root does.
     let root_run = (field.tag.reach() == Reach::Share).then(|| Run::new(Arc::clone(owner)));
     let initial = field.initial_value(root_run.as_ref().unwrap_or(run));
-    let value = unless_stale(caller, &[Mark::of(lock.slot())], initial).await;
-    match value {
-        Some(Ok(value)) => lock.fill(value),
-        failed => {
-            lock.take(field.tag);
-            let error = failed.and_then(Result::err);
-            return Err(error.map_or_else(|| caller.stale(), |error| caller.refuse(error)));
-        }
-    }
+    let value = unless_stale(caller, &[Mark::new(&**owner, field.tag)], initial).await;
+    lock.fill(
+        value
+            .ok_or_else(|| caller.stale())?
+            .map_err(|error| caller.refuse(error))?,
+    );
     if let Some(reason) = caller.end_reason()
         && field.tag.reach() == Reach::User
     {
         // It was made with a stale run, and such a call leaves no trace in a user's values.
-        super::reset::dispose(lock, field.tag, reason);
+        super::reset::dispose(lock, reason);
     }
     caller.check_live()
 }

@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use pin_project_lite::pin_project;
 use tracing::Span;
 
-use super::enclosing::{Mark, while_holding};
+use super::enclosing::{Enclosing, Mark};
 use crate::field::BoxFuture;
 use crate::registry::Generation;
 
@@ -44,7 +44,8 @@ impl<'a> Driver<'a> {
     #[inline]
     pub(crate) fn run<R>(&self, body: impl FnOnce() -> R) -> R {
         let _entered = self.span.map(Span::enter);
-        while_holding(self.marks, body)
+        let _enclosing = Enclosing::holding(self.marks);
+        body()
     }
 }
 

@@ -11,8 +11,8 @@ use crate::slot::{Entry, Lock};
 pub struct Hold<'a> {
     pub(super) field: &'a FieldDef,
     pub(super) lock: Option<Lock<'a>>,
-    /// A `#[user]` value as it was before this call, to put back if the call turns out stale.
-    backup: Option<Box<dyn Value>>,
+    /// What the call works on in place of the stored value, if it may turn out not to count.
+    pub(super) copy: Option<Box<dyn Value>>,
 }
 
 const ENTERED: &str = "a call that has entered holds a value for each field";
@@ -55,7 +55,7 @@ impl<'a> Hold<'a> {
         Self {
             field,
             lock: None,
-            backup: None,
+            copy: None,
         }
     }
 
@@ -66,19 +66,20 @@ impl<'a> Hold<'a> {
 
     #[inline]
     pub(crate) fn value(&self) -> Option<&dyn Value> {
-        Some(&*self.entry()?.value)
+        self.copy.as_deref().or_else(|| Some(&*self.entry()?.value))
     }
 
     #[inline]
     pub(crate) fn value_mut(&mut self) -> Option<&mut dyn Value> {
-        Some(&mut *self.lock.as_mut()?.entry_mut()?.value)
+        self.copy
+            .as_deref_mut()
+            .or_else(|| Some(&mut *self.lock.as_mut()?.entry_mut()?.value))
     }
 
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
-        self.lock
-            .as_ref()
-            .map_or(Mark::NONE, |lock| Mark::of(lock.slot()))
+    pub(super) fn mark(&self, generation: &Arc<Generation>) -> Mark {
+        let owner = self.field.owner(generation);
+        owner.map_or(Mark::NONE, |owner| Mark::new(&**owner, self.field.tag))
     }
 
     #[inline]
@@ -91,45 +92,43 @@ impl<'a> Hold<'a> {
             return false;
         };
         // A writer finds out from the lock.
-        if !access.writes() && is_enclosed_by(Mark::of(slot)) {
+        if !access.writes() && is_enclosed_by(Mark::new(&**owner, tag)) {
             return false;
         }
         self.lock = slot.try_lock(owner, access.mode());
-        slot.tag() == tag
-            && self
-                .entry()
-                .is_some_and(|entry| !access.grows() || entry.is_writable())
+        self.entry()
+            .is_some_and(|entry| !access.grows() || entry.is_writable())
     }
 
     #[inline]
-    pub(super) fn back_up_if_user(&mut self) {
+    pub(super) fn copy_if_user(&mut self) {
         if self.field.tag.reach() == Reach::User {
-            self.backup = self.entry().map(|entry| entry.value.duplicate());
+            self.copy = self.entry().map(|entry| entry.value.duplicate());
         }
     }
 
     #[inline]
     pub(super) fn settle_write(&mut self, live: bool) {
         let tag = self.field.tag;
-        if !tag.has_fixed_size() || self.backup.is_some() {
-            self.commit_or_roll_back(live);
+        if !tag.has_fixed_size() || self.copy.is_some() {
+            self.commit(live);
         }
     }
 
-    fn commit_or_roll_back(&mut self, live: bool) {
+    fn commit(&mut self, live: bool) {
         let Some(lock) = &mut self.lock else { return };
         let owner = lock.owner();
         let Some(entry) = lock.entry_mut() else {
             return;
         };
-        if let Some(mut backup) = self.backup.take() {
-            if !live {
-                std::mem::swap(&mut entry.value, &mut backup);
-                entry.measure(owner);
+        if let Some(mut copy) = self.copy.take() {
+            if live {
+                std::mem::swap(&mut entry.value, &mut copy);
             }
-            discard(owner, backup);
+            discard(owner, copy);
         }
-        if live && !self.field.tag.has_fixed_size() {
+        // A stale child's write to a `share` field stays in its live root.
+        if owner.is_live() && !self.field.tag.has_fixed_size() {
             entry.after_write(owner, self.field.tag);
         }
     }

@@ -90,7 +90,10 @@ impl<'a, const N: usize> Call<'a, N> {
             Box::pin(self.frame.enter_slowly(&mut self.holds)).await?;
         }
         self.frame.entered = true;
-        self.marks = self.holds.each_ref().map(Hold::mark);
+        self.marks = self
+            .holds
+            .each_ref()
+            .map(|hold| hold.mark(self.frame.run.generation()));
         let driver = Driver::new(
             self.frame.run.generation(),
             &self.marks,
@@ -132,16 +135,15 @@ impl<'a> Frame<'a> {
             .iter()
             .all(|hold| hold.field.tag.reach() == Reach::User)
         {
-            self.in_flight = Some(InFlight::new(&generation.life));
+            self.in_flight = Some(InFlight::new(generation));
         }
         let entered = holds
             .iter_mut()
             .all(|hold| hold.try_take(generation, self.access))
-            && !generation.life.is_closing()
-            && generation.is_live()
+            && generation.is_open()
             && (!self.access.grows() || holds.is_empty() || generation.has_room());
-        if entered && self.access.may_roll_back() {
-            holds.iter_mut().for_each(Hold::back_up_if_user);
+        if entered && self.access.works_on_a_copy() {
+            holds.iter_mut().for_each(Hold::copy_if_user);
         }
         entered
     }
@@ -158,10 +160,11 @@ impl<'a> Frame<'a> {
             }
         }
         // Before the release, so that the session is never both free and old.
-        if self.in_flight.take().is_none() {
+        if live && self.in_flight.is_none() {
             generation.life.touch();
         }
         holds.iter_mut().for_each(Hold::release);
+        self.in_flight = None;
         live
     }
 }

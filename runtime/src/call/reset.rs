@@ -1,7 +1,7 @@
 use super::acquire::{lock_value, reachable_owner};
 use super::unless_stale;
 use crate::cleanup::{Cleanup, Disposal};
-use crate::field::{FieldDef, Tag};
+use crate::field::FieldDef;
 use crate::registry::InFlight;
 use crate::slot::{Lock, Mode};
 use crate::{DropReason, Error, Run};
@@ -9,7 +9,7 @@ use crate::{DropReason, Error, Run};
 /// Drops one value and waits for its hook.
 pub(crate) async fn reset(run: &Run, field: &FieldDef) -> Result<(), Error> {
     let caller = run.generation();
-    let _in_flight = InFlight::new(&caller.life);
+    let _in_flight = InFlight::new(caller);
     caller.check_live()?;
     let owner = reachable_owner(caller, field)?;
     let locked = lock_value(caller, owner, field.info(), Mode::Exclusive);
@@ -17,15 +17,17 @@ pub(crate) async fn reset(run: &Run, field: &FieldDef) -> Result<(), Error> {
         .await
         .ok_or_else(|| caller.stale())??
     {
-        dispose(lock, field.tag, DropReason::Reset).finished().await;
+        dispose(lock, DropReason::Reset).finished().await;
     }
     Ok(())
 }
 
-pub(super) fn dispose(lock: Lock<'_>, tag: Tag, reason: DropReason) -> Cleanup {
+pub(super) fn dispose(mut lock: Lock<'_>, reason: DropReason) -> Cleanup {
     let owner = lock.owner();
     let mut disposal = Disposal::default();
-    if let Some(entry) = lock.take(tag) {
+    let entry = lock.take();
+    drop(lock);
+    if let Some(entry) = entry {
         disposal.add(owner, entry, reason);
     }
     disposal.start()

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::acquire::lock_for_filling;
-use super::{Mark, is_enclosed_by, wait_at_most};
+use super::enclosing::any_enclosing;
+use super::{Mark, wait_at_most};
 use crate::field::Reach;
 use crate::registry::Generation;
 use crate::slot::{Lock, Mode, Slot};
@@ -12,18 +13,21 @@ use crate::{Error, ErrorKind, sync};
 
 const FIRST_PATIENCE: Duration = Duration::from_millis(2);
 
-fn slots_with(owner: &Generation, reach: Reach) -> impl Iterator<Item = &Slot> {
+fn copy_slots(owner: &Generation) -> impl Iterator<Item = &Slot> {
     owner
         .slots
         .in_use()
-        .filter(move |slot| slot.tag().reach() == reach)
+        .filter(|slot| slot.tag().reach() == Reach::Copy)
 }
 
 /// A child could never get at a value that the handler making it holds.
 pub(crate) fn check_may_fork(parent: &Arc<Generation>) -> Result<(), Error> {
-    let mut inherited =
-        slots_with(parent, Reach::Copy).chain(slots_with(parent.root(), Reach::Share));
-    if inherited.any(|slot| is_enclosed_by(Mark::of(slot))) {
+    let is_inherited = |held: Mark| match held.tag.reach() {
+        Reach::Copy => held == Mark::new(&**parent, held.tag),
+        Reach::Share => held == Mark::new(&**parent.root(), held.tag),
+        Reach::Isolate | Reach::User => false,
+    };
+    if any_enclosing(is_inherited) {
         let message = "`run.child()` was called while a handler holds a `copy` or `share` field; \
                        make the child in a handler that names no such field";
         return Err(parent.refuse(Error::new(ErrorKind::Reentrant, message)));
@@ -56,11 +60,11 @@ fn covers(locks: &[Lock<'_>], parent: &Generation) -> bool {
     locks
         .iter()
         .all(|lock| lock.slot().tag().reach() == Reach::Copy)
-        && slots_with(parent, Reach::Copy).all(is_locked)
+        && copy_slots(parent).all(is_locked)
 }
 
 fn try_lock_all(parent: &Arc<Generation>) -> Option<Vec<Lock<'_>>> {
-    let locks = slots_with(parent, Reach::Copy).map(|slot| slot.try_lock(parent, Mode::Shared));
+    let locks = copy_slots(parent).map(|slot| slot.try_lock(parent, Mode::Shared));
     locks
         .collect::<Option<Vec<_>>>()
         .filter(|locks| covers(locks, parent))
@@ -75,7 +79,7 @@ async fn lock_all(parent: &Arc<Generation>) -> Vec<Lock<'_>> {
     loop {
         // The slot that was worth waiting for last time stays first.
         slots.retain(|slot| slot.tag().reach() == Reach::Copy);
-        for slot in slots_with(parent, Reach::Copy) {
+        for slot in copy_slots(parent) {
             if !slots.iter().any(|known| std::ptr::eq(*known, slot)) {
                 slots.push(slot);
             }

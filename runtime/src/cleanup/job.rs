@@ -103,12 +103,12 @@ impl Job {
         let mut released = pin!(owner.slots.find(tag)?.lock_out_of_turn(owner));
         let limit = owner.registry().limits.hook_timeout;
         if let Ok(lock) = sync::timeout(limit, &mut released).await {
-            return lock.take(tag);
+            return lock.vacate(tag);
         }
         // The holder is not being polled. Its hook still runs some day; the others need not wait.
         tracing::warn!(key = %owner.key(), "a stale call is holding up a drop hook");
         (self.hold_back, self.batch) = (None, None);
-        released.await.take(tag)
+        released.await.vacate(tag)
     }
 
     fn prepare_hook(&mut self) {

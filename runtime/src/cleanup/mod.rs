@@ -86,7 +86,7 @@ impl Disposal {
     ) {
         match slot.try_lock_out_of_turn(owner, Mode::Exclusive) {
             Some(lock) => {
-                if let Some(entry) = lock.take(tag) {
+                if let Some(entry) = lock.vacate(tag) {
                     self.add(owner, entry, reason);
                 }
             }

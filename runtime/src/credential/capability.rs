@@ -2,6 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::call::{Mark, is_enclosed_by, unless_stale, wait_at_most};
+use crate::field::Tag;
 use crate::registry::InFlight;
 use crate::{Credential, Error, ErrorKind, Run};
 
@@ -49,7 +50,7 @@ impl Capability {
         work: impl AsyncFnOnce(&Credential) -> Result<R, E>,
     ) -> Result<R, E> {
         let generation = self.run.generation();
-        let _in_flight = InFlight::new(&generation.life);
+        let _in_flight = InFlight::new(generation);
         let credential = self.current()?;
         let response = unless_stale(generation, &[], work(&credential)).await;
         response
@@ -70,11 +71,11 @@ impl Capability {
         next: impl AsyncFnOnce(&Credential) -> Result<String, E>,
     ) -> Result<(), E> {
         let generation = self.run.generation();
-        let _in_flight = InFlight::new(&generation.life);
+        let _in_flight = InFlight::new(generation);
         let old = self
             .run
-            .with_published(&self.name, |published| published.clone())?;
-        let mark = Mark::of(&*old.refreshing);
+            .with_published(&self.name, |published| published.share())?;
+        let mark = Mark::new(&*old.refreshing, Tag::VACANT);
         if is_enclosed_by(mark) {
             let message = format!(
                 "{:?} is being refreshed by the code that made this call",
@@ -101,7 +102,7 @@ impl Capability {
 
     fn current(&self) -> Result<Credential, Error> {
         self.run
-            .with_published(&self.name, |published| published.credential.clone())
+            .with_published(&self.name, |published| published.credential.share())
     }
 }
 

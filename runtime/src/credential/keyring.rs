@@ -14,7 +14,6 @@ const MAX_CREDENTIALS: usize = 256;
 #[derive(Default)]
 pub(crate) struct Keyring(Mutex<Vec<Published>>);
 
-#[derive(Clone)]
 pub(super) struct Published {
     pub credential: Credential,
     /// Held while the secret is being refreshed.
@@ -22,6 +21,13 @@ pub(super) struct Published {
 }
 
 impl Published {
+    pub fn share(&self) -> Self {
+        Self {
+            credential: self.credential.share(),
+            refreshing: Arc::clone(&self.refreshing),
+        }
+    }
+
     fn new(credential: Credential) -> Self {
         Self {
             credential,

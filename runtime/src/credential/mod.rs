@@ -11,11 +11,10 @@ use secrecy::{ExposeSecret, SecretBox};
 pub use capability::Capability;
 pub(crate) use keyring::Keyring;
 
-/// A named secret. It is never printed, and it is zeroed when its last clone is dropped.
+/// A named secret. It is never printed, and it is zeroed when it is dropped.
 ///
 /// Publish it with [`Session::rotate`](crate::Session::rotate) or
 /// [`Run::add_credential`](crate::Run::add_credential). Tools reach it through a [`Capability`].
-#[derive(Clone)]
 pub struct Credential(Arc<Named>);
 
 struct Named {
@@ -31,6 +30,11 @@ impl Credential {
             name: name.into(),
             secret: SecretBox::new(Box::new(secret.into())),
         }))
+    }
+
+    /// Not `Clone`, so that a [`Capability`] lends the secret and cannot give it away.
+    fn share(&self) -> Self {
+        Self(Arc::clone(&self.0))
     }
 
     /// The name that it is published under.

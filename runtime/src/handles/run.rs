@@ -58,7 +58,7 @@ impl Run {
     /// holds a `copy` or `share` field; `Busy` if another call holds a `copy` field for too long.
     pub async fn child(&self) -> Result<Child, Error> {
         let parent = &self.0;
-        let _in_flight = InFlight::new(&parent.life);
+        let _in_flight = InFlight::new(parent);
         parent.check_live()?;
         check_may_fork(parent)?;
         parent.make_room()?;

@@ -68,6 +68,12 @@ impl Registry {
     pub(crate) fn end_child(&self, child: &Arc<Generation>) -> Cleanup {
         let step = |ledger: &mut Ledger, ended: &mut Ended| {
             if child.is_live() {
+                let mut tree = Vec::new();
+                child.collect_tree(&mut tree);
+                // This cuts its calls short, and they count as use until now.
+                if tree.iter().any(Generation::has_call_in_flight) {
+                    child.life.activity.mark_used(self.clock.now());
+                }
                 ledger.end_tree(child, DropReason::Ended, ended);
             }
         };
@@ -123,18 +129,22 @@ impl Registry {
 }
 
 impl Generation {
+    pub(super) fn has_no_values(self: &Arc<Self>) -> bool {
+        self.slots.in_use().all(|slot| slot.is_empty(self))
+    }
+
     /// A user with no session exists only for its values.
     pub(crate) fn forget_if_empty_user(self: &Arc<Self>) {
         let is_empty_user = || {
             self.life.is_user()
                 && self.is_live()
                 && self.life.session_count() == 0
-                && self.slots.in_use().next().is_none()
+                && self.has_no_values()
         };
         if is_empty_user() {
             self.registry().change(|ledger, ended| {
                 if is_empty_user() {
-                    ledger.end(self, DropReason::ToolDropped, ended);
+                    ledger.end(self, DropReason::Ended, ended);
                 }
             });
         }

@@ -12,7 +12,9 @@ use crate::slot::Slots;
 use crate::sync::{AtomicU8, AtomicU32, Mutex, fence};
 use crate::{DropReason, Error, ErrorKind, Key};
 
-const LIVE: u8 = u8::MAX;
+const OPEN: u8 = u8::MAX;
+/// Still live, while expiry or eviction makes up its mind.
+const CLOSING: u8 = OPEN - 1;
 
 /// One generation of a root session, a child or a user, and the values that it owns.
 ///
@@ -24,6 +26,8 @@ pub(crate) struct Generation {
     pub(super) serial: u64,
     state: AtomicU8,
     pub(super) run_handles: AtomicU32,
+    /// The number of `InFlight` guards.
+    pub(super) calls: AtomicU32,
     extras: OnceBox<Extras>,
 }
 
@@ -63,13 +67,14 @@ impl Generation {
     }
 
     fn with_extras(life: Arc<Life>, serial: u64, extras: OnceBox<Extras>) -> Arc<Self> {
-        let (state, run_handles) = (AtomicU8::new(LIVE), AtomicU32::new(0));
+        let (state, run_handles) = (AtomicU8::new(OPEN), AtomicU32::new(0));
         Arc::new(Self {
             life,
             slots: Slots::default(),
             serial,
             state,
             run_handles,
+            calls: AtomicU32::new(0),
             extras,
         })
     }
@@ -135,7 +140,18 @@ impl Generation {
 
     #[inline]
     pub(crate) fn is_live(&self) -> bool {
-        self.state.load(SeqCst) == LIVE
+        self.state.load(SeqCst) >= CLOSING
+    }
+
+    /// Live, and not about to be expired or evicted.
+    #[inline]
+    pub(crate) fn is_open(&self) -> bool {
+        self.state.load(SeqCst) == OPEN
+    }
+
+    pub(super) fn set_closing(&self, closing: bool) {
+        self.state
+            .store(if closing { CLOSING } else { OPEN }, SeqCst);
     }
 
     pub(crate) fn end_reason(&self) -> Option<DropReason> {

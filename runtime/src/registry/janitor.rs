@@ -52,7 +52,21 @@ struct Shift(Arc<Registry>);
 
 impl Drop for Shift {
     fn drop(&mut self) {
-        self.0.janitor.running.store(false, SeqCst);
+        let Registry { janitor, clock, .. } = &*self.0;
+        janitor.running.store(false, SeqCst);
+        // A hot session would wait for ever for its time, and its calls start no janitor.
+        let mut chores = std::mem::take(&mut *janitor.chores.lock());
+        chores.retain(|chore| {
+            let Chore::Refile(life) = chore else {
+                return true;
+            };
+            if let Some(life) = life.upgrade() {
+                life.refile_queued.store(false, SeqCst);
+                life.activity.cool(clock.now());
+            }
+            false
+        });
+        janitor.chores.lock().append(&mut chores);
     }
 }
 
@@ -160,6 +174,7 @@ impl Registry {
         match chore {
             Chore::Refile(life) => {
                 let (life, now) = (life.upgrade()?, self.clock.now());
+                life.refile_queued.store(false, SeqCst);
                 life.activity.cool(now);
                 self.change(|ledger, _| ledger.refile(&life, life.activity.last_used(now), false));
             }

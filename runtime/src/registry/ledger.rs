@@ -186,7 +186,7 @@ impl Ledger {
         if user.life.sessions.load(Relaxed) != 0 {
             return;
         }
-        if user.slots.in_use().next().is_none() {
+        if user.has_no_values() {
             return self.end(user, DropReason::Ended, ended);
         }
         let now = user.registry().clock.now();

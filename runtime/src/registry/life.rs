@@ -18,6 +18,8 @@ pub(crate) struct Life {
     pub(super) birth_order: u32,
     /// Where the idle order has it. Written under the ledger.
     pub(super) filed_at: AtomicU64,
+    /// The janitor has a `Chore::Refile` for it.
+    pub(super) refile_queued: AtomicBool,
     /// Set aside by eviction because of a live handle, whose release must put it back.
     pub(super) parked: AtomicBool,
     pub(super) session_handles: AtomicU32,
@@ -42,6 +44,7 @@ impl Life {
             activity: Activity::new(now),
             birth_order,
             filed_at: AtomicU64::new(now),
+            refile_queued: AtomicBool::new(false),
             parked: AtomicBool::new(false),
             session_handles: AtomicU32::new(0),
             sessions: AtomicU32::new(0),

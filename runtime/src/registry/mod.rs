@@ -14,6 +14,7 @@ mod clock;
 mod ending;
 mod generation;
 mod idle_order;
+mod in_flight;
 mod janitor;
 mod ledger;
 mod life;
@@ -23,9 +24,9 @@ mod reaping;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use activity::InFlight;
 pub(crate) use address::{Address, Namespace};
 pub(crate) use generation::Generation;
+pub(crate) use in_flight::InFlight;
 pub(crate) use janitor::Chore;
 pub(crate) use life::Life;
 pub(crate) use opening::IfAbsent;

@@ -25,8 +25,7 @@ impl Registry {
         }
         let run = Run::new(self.roots.read_sync(&address, |_, root| Arc::clone(root))?);
         let root = run.generation();
-        (root.life.touch_unless_expired() && !root.life.is_closing() && root.is_live())
-            .then_some(run)
+        (root.life.touch_unless_expired() && root.is_open()).then_some(run)
     }
 
     /// Checks what a caller passed, and makes an address of it.
@@ -166,8 +165,7 @@ impl Registry {
     pub(crate) fn sample(&self, life: &Arc<Life>) -> Result<Run, Error> {
         if let Some(run) = self.current_root(life).map(Run::new)
             && life.touch_unless_expired()
-            && !life.is_closing()
-            && run.is_live()
+            && run.generation().is_open()
         {
             return Ok(run);
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::clock::Micros;
-use super::ledger::Ledger;
+use super::ledger::{Account, Ledger};
 use super::{Generation, Life, Registry};
 use crate::DropReason;
 use crate::cleanup::Ended;
@@ -31,9 +31,8 @@ impl Ledger {
             return false;
         }
         // A call stamps the time before it lets go of its values, hence the second look.
-        let expired = life
-            .activity
-            .close_if(|in_flight| !in_flight && !holds_a_value(generation) && is_due());
+        let expired = generation
+            .close_if(|tree| !tree.iter().any(Generation::has_call_in_flight) && is_due());
         if expired {
             self.end(generation, DropReason::Expired, ended);
         }
@@ -100,14 +99,19 @@ impl Ledger {
         loop {
             let order = match pool {
                 Pool::All => &self.order,
-                Pool::Of(user) if user.is_user() => &self.users.get(&user.id)?.roots,
-                Pool::Of(_) => return None,
+                Pool::Of(life) => {
+                    let is_its_own =
+                        |it: &&Account| std::ptr::eq(&raw const *it.generation.life, life);
+                    &self.users.get(&life.id).filter(is_its_own)?.roots
+                }
             };
             let first = order
                 .first_candidate()
                 .filter(|it| now.saturating_sub(it.at) >= min_idle)?;
             let (filed_at, candidate) = (first.at, self.current(&first.life)?);
             let life = &candidate.life;
+            // Left hot, it would be found out of place by every search.
+            life.activity.cool(now);
             let last_used = life.activity.last_used(now);
             if last_used > filed_at {
                 self.refile(life, last_used, false);
@@ -115,7 +119,7 @@ impl Ledger {
             }
             // Parked first, so that a handle released after the check below sees the flag.
             life.parked.store(true, SeqCst);
-            if life.activity.close_if(|_| {
+            if candidate.close_if(|_| {
                 !has_live_handle(&candidate) && life.activity.last_used(now) <= filed_at
             }) {
                 return Some(candidate);
@@ -136,11 +140,4 @@ fn has_live_handle(root: &Generation) -> bool {
     root.run_handles.load(SeqCst) != 0
         || root.life.session_handles.load(SeqCst) != 0
         || root.has_children()
-}
-
-fn holds_a_value(root: &Arc<Generation>) -> bool {
-    let mut tree = Vec::new();
-    root.collect_tree(&mut tree);
-    tree.iter()
-        .any(|member| member.slots.in_use().any(|slot| slot.is_held(member)))
 }

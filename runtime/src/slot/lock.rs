@@ -52,6 +52,12 @@ impl Slot {
         self.try_lock_out_of_turn(owner, Mode::Exclusive).is_none()
     }
 
+    /// False also while it is being written or filled.
+    pub(crate) fn is_empty(&self, owner: &Arc<Generation>) -> bool {
+        self.try_lock_out_of_turn(owner, Mode::Shared)
+            .is_some_and(|lock| lock.entry().is_none())
+    }
+
     /// The last holder of a stale value drops it. One with a hook is left for its job.
     #[cold]
     fn reclaim(&self, owner: &Arc<Generation>) {
@@ -59,7 +65,7 @@ impl Slot {
         if tag != Tag::VACANT
             && !tag.has_hook()
             && let Some(lock) = self.try_lock_out_of_turn(owner, Mode::Exclusive)
-            && let Some(entry) = lock.take(tag)
+            && let Some(entry) = lock.vacate(tag)
         {
             entry.discard(owner);
         }
@@ -109,17 +115,25 @@ impl<'a> Lock<'a> {
         *contents = Some(Entry::new(value, owner));
     }
 
-    /// Vacates the slot, if it is still that of `tag`, and releases it.
-    pub(crate) fn take(mut self, tag: Tag) -> Option<Entry> {
+    /// Removes the value. The slot stays its field's, since other calls may be waiting for it.
+    pub(crate) fn take(&mut self) -> Option<Entry> {
+        let contents = self
+            .contents_mut()
+            .expect("a slot is emptied under an exclusive lock");
+        contents
+            .take()
+            .inspect(|entry| entry.uncharge(self.owner()))
+    }
+
+    /// Removes the value and frees the slot for reuse, if it is still that of `tag`. Only for when no
+    /// call can want it again: the generation has ended, or the struct was dropped.
+    pub(crate) fn vacate(mut self, tag: Tag) -> Option<Entry> {
         if self.slot().tag() != tag {
             return None;
         }
-        let entry = self
-            .contents_mut()
-            .expect("a slot is emptied under an exclusive lock")
-            .take();
+        let entry = self.take();
         self.slot().tag.store(Tag::VACANT.0, SeqCst);
-        entry.inspect(|entry| entry.uncharge(self.owner()))
+        entry
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where one value lives, and the lock on it.
 //!
 //! A generation's slots form a list that only grows, so a run can borrow one with no lock and no
-//! reference count. A slot whose value is gone is vacant, and the next new value reuses it.
+//! reference count. A slot whose struct was dropped is vacant, and the next new value reuses it.
 
 mod gauge;
 mod lock;

@@ -98,9 +98,9 @@ on_any_back_end! {
     }
 
     async fn two_users_with_one_secret_share_nothing() -> Outcome {
-        let (sessions, notes, same) = (Host::with_defaults().await, Notes::default(), mail("same"));
+        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
         let (one, two) = (sessions.user("u")?.open("a").await?, sessions.user("v")?.open("a").await?);
-        let (first, second) = (one.rotate(same.clone()).await?, two.rotate(same).await?);
+        let (first, second) = (one.rotate(mail("same")).await?, two.rotate(mail("same")).await?);
         notes.add(&first, "private").await?;
         first.capability("mail")?.refresh(async |_| Ok::<_, Error>("next".into())).await?;
         one.revoke().await?;

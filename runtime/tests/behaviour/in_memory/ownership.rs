@@ -154,3 +154,18 @@ fn hooks_run_when_main_returns_without_a_shutdown() {
     drop(runtime);
     log.assert(&[("value", Shutdown)]);
 }
+
+/// This would take hours if ending one session refiled all the other hot ones.
+#[tokio::test]
+async fn dropping_a_registry_of_many_hot_sessions_ends_each_once() -> Outcome {
+    let (sessions, field, witness) = (Sessions::new(), Scoped::<Arc<u8>>::new(), Arc::new(0));
+    for id in 1..=20_000 {
+        let run = sessions.run(id).await?;
+        for _ in 0..16 {
+            field.write(&run, |it| *it = Arc::clone(&witness)).await?;
+        }
+    }
+    drop(sessions);
+    assert_eq!(Arc::strong_count(&witness), 1);
+    Ok(())
+}

@@ -14,7 +14,7 @@ assert_impl_all!(Session: Clone, Debug, Send, Sync);
 assert_impl_all!(Run: Clone, Debug, Send, Sync);
 assert_impl_all!(Child: Debug, Send, Sync);
 assert_impl_all!(Capability: Clone, Debug, Send, Sync);
-assert_impl_all!(Credential: Clone, Debug, Send, Sync);
+assert_impl_all!(Credential: Debug, Send, Sync);
 assert_impl_all!(Dropped: Clone, Debug, Send, Sync);
 assert_impl_all!(Scoped<String>: Clone, Debug, Default, Send, Sync);
 assert_impl_all!(Key: Copy, Display, Hash, Ord, Send, Sync);
@@ -22,7 +22,7 @@ assert_impl_all!(Stats: Copy, Debug, Eq);
 assert_impl_all!(Error: std::error::Error, Clone, Send, Sync, Into<String>, Into<std::io::Error>);
 assert_not_impl_any!(Child: Clone);
 assert_not_impl_any!(Run: Into<Session>, Default);
-assert_not_impl_any!(Credential: Display, serde::Serialize);
+assert_not_impl_any!(Credential: Clone, Display, serde::Serialize);
 
 #[tokio::test]
 async fn an_error_keeps_its_kind_inside_an_io_error() {

@@ -1,0 +1,53 @@
+//! Keeping expiry and eviction away from a session that a call is using, or about to use.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::Generation;
+
+/// Keeps a session from expiring. A call that holds one of the session's values needs none: the
+/// lock on that value says the same.
+pub(crate) struct InFlight<'a>(&'a Generation);
+
+impl<'a> InFlight<'a> {
+    /// Check that the generation is live after this, not before.
+    pub(crate) fn new(generation: &'a Generation) -> Self {
+        generation.calls.fetch_add(1, SeqCst);
+        if !generation.is_open() && generation.is_live() {
+            drop(generation.registry().ledger.lock());
+        }
+        Self(generation)
+    }
+}
+
+impl Drop for InFlight<'_> {
+    fn drop(&mut self) {
+        let generation = self.0;
+        if generation.is_live() {
+            generation.life.touch();
+        } else if let Some(user) = &generation.life.user {
+            // The user may have been kept only for a value that this call was about to make.
+            user.forget_if_empty_user();
+        }
+        generation.calls.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Generation {
+    /// Under the ledger: asks `may_close` about this tree while no call can start in it unnoticed.
+    /// Whoever starts one meanwhile finds it not open, and waits on the ledger for the outcome.
+    pub(super) fn close_if(self: &Arc<Self>, may_close: impl FnOnce(&[Arc<Self>]) -> bool) -> bool {
+        let mut tree = Vec::new();
+        self.collect_tree(&mut tree);
+        tree.iter().for_each(|member| member.set_closing(true));
+        let closed = may_close(&tree);
+        if !closed {
+            tree.iter().for_each(|member| member.set_closing(false));
+        }
+        closed
+    }
+
+    pub(crate) fn has_call_in_flight(self: &Arc<Self>) -> bool {
+        self.calls.load(SeqCst) != 0 || self.slots.in_use().any(|slot| slot.is_held(self))
+    }
+}
