@@ -138,7 +138,7 @@ fn flaw(id: &str) -> Option<&'static str> {
         "is longer than 256 bytes"
     } else if id.trim().len() != id.len() {
         "starts or ends with white space"
-    } else if id.chars().any(char::is_control) {
+    } else if has_control(id) {
         "contains a control character"
     } else if id.bytes().all(|byte| matches!(byte, b'0' | b'-')) {
         "is only zeros and dashes"
@@ -152,6 +152,14 @@ fn flaw(id: &str) -> Option<&'static str> {
     } else {
         return None;
     })
+}
+
+fn has_control(id: &str) -> bool {
+    // With no early exit, the common case is checked many bytes at a time.
+    let is_printable_ascii = id
+        .bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    !is_printable_ascii && id.chars().any(char::is_control)
 }
 
 /// A new id that nobody can guess.

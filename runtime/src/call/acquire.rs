@@ -64,12 +64,19 @@ pub(super) fn reachable_owner<'a>(
     field: &FieldDef,
 ) -> Result<&'a Arc<Generation>, Error> {
     let label = field.info().label;
+    let is_held_by_enclosing = |owner: &Generation| {
+        owner
+            .slots
+            .find(field.tag)
+            .map(Mark::of)
+            .is_some_and(is_enclosed_by)
+    };
     let (kind, message) = match field.owner(generation) {
         None => (
             ErrorKind::NoUser,
             format!("{label} belongs to a user, and this session has none; sign in first"),
         ),
-        Some(owner) if is_enclosed_by(Mark::new(&**owner, field.tag)) => (
+        Some(owner) if is_held_by_enclosing(owner) => (
             ErrorKind::Reentrant,
             format!(
                 "{label} is held by the handler that made this call; \
@@ -153,7 +160,7 @@ async fn create(run: &Run, owner: &Arc<Generation>, field: &FieldDef) -> Result<
     // What a shared value names by its run's key must last as long as the root does.
     let root_run = (field.tag.reach() == Reach::Share).then(|| Run::new(Arc::clone(owner)));
     let initial = field.initial_value(root_run.as_ref().unwrap_or(run));
-    let value = unless_stale(caller, &[Mark::new(&**owner, field.tag)], initial).await;
+    let value = unless_stale(caller, &[Mark::of(lock.slot())], initial).await;
     lock.fill(
         value
             .ok_or_else(|| caller.stale())?

@@ -5,28 +5,18 @@
 
 use std::cell::{Cell, RefCell};
 
-use crate::field::Tag;
 use crate::sync::thread_local;
 
-/// Something held: a field and the address of its owner, or a vacant tag and any address.
+/// The address of something held.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Mark {
-    address: usize,
-    pub tag: Tag,
-}
+pub(crate) struct Mark(usize);
 
 impl Mark {
-    pub const NONE: Self = Self {
-        address: 0,
-        tag: Tag::VACANT,
-    };
+    pub const NONE: Self = Self(0);
 
     #[inline]
-    pub fn new<T>(owner: &T, tag: Tag) -> Self {
-        Self {
-            address: std::ptr::from_ref(owner).addr(),
-            tag,
-        }
+    pub fn of<T>(held: &T) -> Self {
+        Self(std::ptr::from_ref(held).addr())
     }
 }
 
@@ -37,16 +27,10 @@ thread_local! {
 }
 
 #[inline]
-pub(super) fn any_enclosing(matches: impl Fn(Mark) -> bool) -> bool {
-    let outermost = OUTERMOST.with(Cell::get);
-    outermost.address != 0
-        && (matches(outermost)
-            || OTHERS.with(|others| others.borrow().iter().copied().any(matches)))
-}
-
-#[inline]
 pub(crate) fn is_enclosed_by(mark: Mark) -> bool {
-    any_enclosing(|held| held == mark)
+    let outermost = OUTERMOST.with(Cell::get);
+    outermost != Mark::NONE
+        && (outermost == mark || OTHERS.with(|others| others.borrow().contains(&mark)))
 }
 
 /// Takes the marks back when the poll ends.
@@ -63,7 +47,7 @@ impl Enclosing {
                 is_outermost: false,
                 others_before: None,
             },
-            &[mark] if OUTERMOST.with(Cell::get).address == 0 => {
+            &[mark] if OUTERMOST.with(Cell::get) == Mark::NONE => {
                 OUTERMOST.with(|outermost| outermost.set(mark));
                 Self {
                     is_outermost: true,
@@ -75,7 +59,7 @@ impl Enclosing {
     }
 
     fn holding_more(marks: &[Mark]) -> Self {
-        let is_outermost = OUTERMOST.with(Cell::get).address == 0;
+        let is_outermost = OUTERMOST.with(Cell::get) == Mark::NONE;
         if is_outermost {
             let first = marks.iter().find(|mark| **mark != Mark::NONE);
             OUTERMOST.with(|outermost| outermost.set(*first.unwrap_or(&Mark::NONE)));

@@ -77,9 +77,10 @@ impl<'a> Hold<'a> {
     }
 
     #[inline]
-    pub(super) fn mark(&self, generation: &Arc<Generation>) -> Mark {
-        let owner = self.field.owner(generation);
-        owner.map_or(Mark::NONE, |owner| Mark::new(&**owner, self.field.tag))
+    pub(super) fn mark(&self) -> Mark {
+        self.lock
+            .as_ref()
+            .map_or(Mark::NONE, |lock| Mark::of(lock.slot()))
     }
 
     #[inline]
@@ -92,7 +93,7 @@ impl<'a> Hold<'a> {
             return false;
         };
         // A writer finds out from the lock.
-        if !access.writes() && is_enclosed_by(Mark::new(&**owner, tag)) {
+        if !access.writes() && is_enclosed_by(Mark::of(slot)) {
             return false;
         }
         self.lock = slot.try_lock(owner, access.mode());

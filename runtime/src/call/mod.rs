@@ -90,10 +90,7 @@ impl<'a, const N: usize> Call<'a, N> {
             Box::pin(self.frame.enter_slowly(&mut self.holds)).await?;
         }
         self.frame.entered = true;
-        self.marks = self
-            .holds
-            .each_ref()
-            .map(|hold| hold.mark(self.frame.run.generation()));
+        self.marks = self.holds.each_ref().map(Hold::mark);
         let driver = Driver::new(
             self.frame.run.generation(),
             &self.marks,
@@ -121,14 +118,18 @@ impl<const N: usize> Drop for Call<'_, N> {
     #[inline]
     fn drop(&mut self) {
         if self.frame.entered {
-            self.frame.settle(&mut self.holds);
+            self.frame.abandon(&mut self.holds);
         }
     }
 }
 
+#[expect(
+    clippy::inline_always,
+    reason = "with the access and the number of fields known, most of this folds away"
+)]
 impl<'a> Frame<'a> {
     /// The path of a call that has nothing to wait for, create or refuse.
-    #[inline]
+    #[inline(always)]
     fn try_enter(&mut self, holds: &mut [Hold<'a>]) -> bool {
         let generation = self.run.generation();
         if holds
@@ -148,8 +149,13 @@ impl<'a> Frame<'a> {
         entered
     }
 
+    #[cold]
+    fn abandon(&mut self, holds: &mut [Hold<'a>]) {
+        self.settle(holds);
+    }
+
     /// Decides, once, whether the call ended within its generation.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, holds: &mut [Hold<'a>]) -> bool {
         self.entered = false;
         let generation = self.run.generation();

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::acquire::lock_for_filling;
-use super::enclosing::any_enclosing;
-use super::{Mark, wait_at_most};
+use super::{Mark, is_enclosed_by, wait_at_most};
 use crate::field::Reach;
 use crate::registry::Generation;
 use crate::slot::{Lock, Mode, Slot};
@@ -22,12 +21,16 @@ fn copy_slots(owner: &Generation) -> impl Iterator<Item = &Slot> {
 
 /// A child could never get at a value that the handler making it holds.
 pub(crate) fn check_may_fork(parent: &Arc<Generation>) -> Result<(), Error> {
-    let is_inherited = |held: Mark| match held.tag.reach() {
-        Reach::Copy => held == Mark::new(&**parent, held.tag),
-        Reach::Share => held == Mark::new(&**parent.root(), held.tag),
-        Reach::Isolate | Reach::User => false,
-    };
-    if any_enclosing(is_inherited) {
+    let shared = parent
+        .root()
+        .slots
+        .in_use()
+        .filter(|slot| slot.tag().reach() == Reach::Share);
+    if copy_slots(parent)
+        .chain(shared)
+        .map(Mark::of)
+        .any(is_enclosed_by)
+    {
         let message = "`run.child()` was called while a handler holds a `copy` or `share` field; \
                        make the child in a handler that names no such field";
         return Err(parent.refuse(Error::new(ErrorKind::Reentrant, message)));

@@ -2,7 +2,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::call::{Mark, is_enclosed_by, unless_stale, wait_at_most};
-use crate::field::Tag;
 use crate::registry::InFlight;
 use crate::{Credential, Error, ErrorKind, Run};
 
@@ -75,7 +74,7 @@ impl Capability {
         let old = self
             .run
             .with_published(&self.name, |published| published.share())?;
-        let mark = Mark::new(&*old.refreshing, Tag::VACANT);
+        let mark = Mark::of(&*old.refreshing);
         if is_enclosed_by(mark) {
             let message = format!(
                 "{:?} is being refreshed by the code that made this call",

@@ -16,26 +16,27 @@ pub(crate) struct Space<'a> {
 #[expect(clippy::unused_async, reason = "a shared store is asked here")]
 impl Space<'_> {
     #[inline]
-    pub async fn reach(
+    pub fn find(self, namespace: Namespace, id: Option<&str>) -> Option<Run> {
+        self.registry.find(Address {
+            namespace,
+            user: self.user,
+            id: id?,
+        })
+    }
+
+    async fn reach(
         self,
         namespace: Namespace,
         id: Option<&str>,
         if_absent: IfAbsent,
     ) -> Result<Option<Run>, Error> {
         let Self { registry, user } = self;
-        if let Some(id) = id
-            && let Some(run) = registry.find(Address {
-                namespace,
-                user,
-                id,
-            })
-        {
+        if let Some(run) = self.find(namespace, id) {
             return Ok(Some(run));
         }
         registry.open(registry.address(namespace, user, id)?, if_absent)
     }
 
-    #[inline]
     pub async fn run(self, namespace: Namespace, id: Option<&str>) -> Result<Run, Error> {
         let run = self.reach(namespace, id, IfAbsent::Create).await?;
         Ok(run.expect("it is created if absent"))
@@ -96,9 +97,12 @@ macro_rules! session_calls {
         /// As for [`open`](Self::open).
         #[inline]
         pub async fn run(&self, id: impl $crate::IntoId) -> Result<$crate::Run, Error> {
-            self.space()
-                .run($crate::registry::Namespace::Host, id.id_text().as_deref())
-                .await
+            let namespace = $crate::registry::Namespace::Host;
+            // Apart from the rest, so that the common case is no state machine.
+            if let Some(run) = self.space().find(namespace, id.id_text().as_deref()) {
+                return Ok(run);
+            }
+            self.space().run(namespace, id.id_text().as_deref()).await
         }
 
         /// The session with this id, chosen or minted, if there is one. It never creates.

@@ -52,6 +52,10 @@ impl Life {
         self.activity.0.load(Relaxed) == HOT
     }
 
+    pub(super) fn is_misfiled(&self, last_used: Micros) -> bool {
+        last_used.saturating_sub(self.filed_at.load(Relaxed)) >= self.registry.clock.slack
+    }
+
     /// Restarts the idle time.
     #[inline]
     pub(crate) fn touch(self: &Arc<Self>) {
@@ -89,8 +93,7 @@ impl Life {
             SeqCst,
         );
 
-        let misfiled = now.saturating_sub(self.filed_at.load(Relaxed)) >= clock.period;
-        if (hot || misfiled) && !self.refile_queued.swap(true, SeqCst) {
+        if (hot || self.is_misfiled(now)) && !self.refile_queued.swap(true, SeqCst) {
             self.registry.assign(Chore::Refile(Arc::downgrade(self)));
         }
         self.registry.revive();

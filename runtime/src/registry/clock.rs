@@ -13,17 +13,21 @@ pub(super) struct Clock {
     pub evict_after: Micros,
     /// How soon the janitor does a chore, and so how late it can notice that a session went idle.
     pub period: Micros,
+    /// How far out of place a session may be in the idle order before the janitor refiles it.
+    pub slack: Micros,
 }
 
 impl Clock {
     pub fn new(limits: &Limits) -> Self {
         let (idle_ttl, evict_after) = (micros(limits.idle_ttl), micros(limits.evict_after));
-        let period = (idle_ttl.min(evict_after) / 16).clamp(5_000, 1_000_000);
+        let slack = (idle_ttl.min(evict_after) / 16).max(5_000);
+        let period = slack.min(1_000_000);
         Self {
             start: Instant::now(),
             idle_ttl,
             evict_after,
             period,
+            slack,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Lives in the order of their last use, so that expiry and eviction cost what they remove.
 //!
-//! A call never moves an entry. The janitor does, soon after; until then the entry is filed too
+//! A call never moves an entry. The janitor does, once it is far out of place; until then the entry is filed too
 //! early, and whoever finds it at the front refiles it.
 
 use std::cmp::Ordering;

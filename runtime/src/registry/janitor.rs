@@ -24,7 +24,7 @@ pub(crate) struct Janitor {
 }
 
 pub(crate) enum Chore {
-    /// The session was used since the idle order filed it.
+    /// The session is hot, or far out of place in the idle order.
     Refile(Weak<Life>),
     /// A large value was written and not measured.
     Measure(Weak<Generation>, Tag),
@@ -176,7 +176,10 @@ impl Registry {
                 let (life, now) = (life.upgrade()?, self.clock.now());
                 life.refile_queued.store(false, SeqCst);
                 life.activity.cool(now);
-                self.change(|ledger, _| ledger.refile(&life, life.activity.last_used(now), false));
+                let last_used = life.activity.last_used(now);
+                if life.is_misfiled(last_used) {
+                    self.change(|ledger, _| ledger.refile(&life, last_used, false));
+                }
             }
             Chore::Measure(owner, tag) => catch_up(&owner.upgrade()?, tag),
             Chore::Relieve(account) => _ = self.relieve_account(&*account.upgrade()?),

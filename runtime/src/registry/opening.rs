@@ -23,7 +23,15 @@ impl Registry {
         if address.id.len() > id::MAX_LEN {
             return None;
         }
-        let run = Run::new(self.roots.read_sync(&address, |_, root| Arc::clone(root))?);
+        let run = Run::new(self.roots.read_sync(&address, |_, root| {
+            // Plain loads start these cache misses together; atomic steps would take them one by one.
+            std::hint::black_box((
+                root.is_open(),
+                root.life.is_hot(),
+                root.slots.in_use().next(),
+            ));
+            Arc::clone(root)
+        })?);
         let root = run.generation();
         (root.life.touch_unless_expired() && root.is_open()).then_some(run)
     }

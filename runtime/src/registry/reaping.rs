@@ -9,6 +9,9 @@ use super::{Generation, Life, Registry};
 use crate::DropReason;
 use crate::cleanup::Ended;
 
+/// After this many, a search settles for any session that has been idle for long enough.
+const MAX_REFILES: usize = 64;
+
 /// Where eviction may look for a victim.
 #[derive(Clone, Copy)]
 pub(super) enum Pool<'a> {
@@ -96,6 +99,7 @@ impl Ledger {
         now: Micros,
         min_idle: Micros,
     ) -> Option<Arc<Generation>> {
+        let mut refiled = 0;
         loop {
             let order = match pool {
                 Pool::All => &self.order,
@@ -113,18 +117,24 @@ impl Ledger {
             // Left hot, it would be found out of place by every search.
             life.activity.cool(now);
             let last_used = life.activity.last_used(now);
-            if last_used > filed_at {
+            let will_do = refiled >= MAX_REFILES && now.saturating_sub(last_used) >= min_idle;
+            if last_used > filed_at && !will_do {
+                refiled += 1;
                 self.refile(life, last_used, false);
                 continue;
             }
             // Parked first, so that a handle released after the check below sees the flag.
             life.parked.store(true, SeqCst);
             if candidate.close_if(|_| {
-                !has_live_handle(&candidate) && life.activity.last_used(now) <= filed_at
+                !has_live_handle(&candidate) && life.activity.last_used(now) <= last_used
             }) {
                 return Some(candidate);
             }
-            self.refile(life, filed_at, life.activity.last_used(now) <= filed_at);
+            self.refile(
+                life,
+                last_used.max(filed_at),
+                life.activity.last_used(now) <= last_used,
+            );
         }
     }
 }
