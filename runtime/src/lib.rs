@@ -27,7 +27,7 @@ pub use builder::Builder;
 pub use cleanup::{DropReason, Dropped};
 pub use credential::{Capability, Credential};
 pub use error::{Error, ErrorKind};
-pub use field::{Declaration, DropHook, InitWith, Plain, Scoped};
+pub use field::{Declaration, DropHook, InitWith, Persistent, Plain, Scoped};
 pub use handles::{Child, Run, Session, Sessions, User};
 pub use id::{IdRule, IntoId};
 pub use inject::Inject;
@@ -46,6 +46,7 @@ pub mod __private {
 
     pub use crate::call::{Call, Driver, Hold, place, place_mut};
     pub use crate::diagnostics::*;
+    pub use crate::field::Persistent;
     pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
     pub use crate::inject::inject;
     #[cfg(feature = "mcp")]

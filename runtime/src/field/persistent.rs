@@ -1,0 +1,12 @@
+use super::FieldDef;
+
+/// A struct whose state can live in a shared store: one marked
+/// `#[session_scoped(persist = "name")]`, which implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no stored name",
+    note = "mark the struct `#[session_scoped(persist = \"name\")]`"
+)]
+pub trait Persistent {
+    #[doc(hidden)]
+    fn fields(&self) -> Vec<&FieldDef>;
+}
