@@ -23,15 +23,20 @@ pub struct Args {
     pub krate: Option<Path>,
     /// The struct's name in a shared store.
     pub persist: Option<LitStr>,
+    pub valid: bool,
 }
 
 impl Args {
     pub fn parse(list: TokenStream, report: &mut Report) -> Self {
+        let mistakes = report.count();
         let mut settings = Settings::default();
         settings.parse(list, SPECS, report);
         Self {
             krate: settings.value("crate").and_then(|v| crate_path(v, report)),
-            persist: settings.value("persist").map(|v| stored_name(v, report)),
+            persist: settings
+                .value("persist")
+                .and_then(|v| stored_name(v, report)),
+            valid: report.count() == mistakes,
         }
     }
 }
@@ -48,12 +53,11 @@ fn crate_path(value: &Expr, report: &mut Report) -> Option<Path> {
     path
 }
 
-/// Gives a name even for a mistake, so that the struct's `local` fields stay legal.
-fn stored_name(value: &Expr, report: &mut Report) -> LitStr {
+fn stored_name(value: &Expr, report: &mut Report) -> Option<LitStr> {
     let fix = "write the name under which the store keeps this struct: `persist = \"workspace\"`";
     let Some(name) = syntax::as_string(value) else {
         report.error(value, "`persist` takes a string literal", fix);
-        return syn::parse_quote!("");
+        return None;
     };
     let text = name.value();
     if text.is_empty() {
@@ -62,5 +66,5 @@ fn stored_name(value: &Expr, report: &mut Report) -> LitStr {
         let problem = "the stored name has a control character or white space at one end";
         report.error(name, problem, fix);
     }
-    name.clone()
+    Some(name.clone())
 }

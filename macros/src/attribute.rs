@@ -6,9 +6,10 @@ use syn::DeriveInput;
 
 use crate::impls::{self, Header};
 use crate::report::Report;
-use crate::structs;
+use crate::{fragments, structs};
 
 pub fn expand(args: &TokenStream, item: &TokenStream) -> TokenStream {
+    let item = &fragments::reveal(item);
     if let Ok(header) = syn::parse2::<Header>(item.clone()) {
         return impls::forward(args, &header, item);
     }

@@ -3,6 +3,7 @@
 mod args;
 mod attribute;
 mod cfg;
+mod fragments;
 mod impls;
 mod manifest;
 mod mcp;
@@ -11,6 +12,8 @@ mod report;
 mod session_value;
 mod structs;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use proc_macro::TokenStream;
 

@@ -4,7 +4,7 @@
 //! so whatever brings the struct into scope brings the macro too. An impl expands to a call of it,
 //! and it passes the impl on to `expand_impl!` together with the [`Manifest`].
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -31,10 +31,18 @@ pub enum Kind {
     Copy,
     Share,
     User,
+    /// Its type is refused. Handlers only pretend to hold it, or each would repeat the error.
+    Refused,
 }
 
 impl Kind {
-    const ALL: [Self; 4] = [Self::Isolate, Self::Copy, Self::Share, Self::User];
+    const ALL: [Self; 5] = [
+        Self::Isolate,
+        Self::Copy,
+        Self::Share,
+        Self::User,
+        Self::Refused,
+    ];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -42,6 +50,7 @@ impl Kind {
             Self::Copy => "copy",
             Self::Share => "share",
             Self::User => "user",
+            Self::Refused => "refused",
         }
     }
 
@@ -67,7 +76,7 @@ impl Manifest {
 
     /// Defines the macro that impls of the struct `name` call.
     pub fn publish(&self, name: &Ident, vis: &Visibility) -> TokenStream {
-        let private = syntax::private(&self.krate, name.span());
+        let private = syntax::private(&self.krate, Span::call_site());
         let callback = format_ident!("__session_scoped_{}", name);
         // Only `#[macro_export]` could go further, and the fields' impls are in this crate.
         let vis = match vis {

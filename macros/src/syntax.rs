@@ -1,9 +1,9 @@
 //! Small questions about syntax that several modules ask.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Expr, ExprLit, Ident, Lit, LitStr, Path, Type};
+use syn::{Expr, ExprLit, Ident, Lit, LitStr, Path, Token, Type};
 
 /// `ty` without parentheses, or the invisible group that `macro_rules` puts around a `$ty`.
 pub fn bare_type(ty: &Type) -> &Type {
@@ -74,9 +74,27 @@ pub fn generated(span: Span) -> Span {
 /// The path of the runtime's hidden module, with every token at `span`.
 pub fn private(krate: &Path, span: Span) -> TokenStream {
     let relocate = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(span));
+        // Its own span says which crate `$crate` is.
+        if !matches!(&token, TokenTree::Ident(ident) if ident == "$crate") {
+            token.set_span(span);
+        }
         token
     };
     let krate = krate.to_token_stream().into_iter().map(relocate);
-    quote::quote_spanned!(generated(span)=> #(#krate)*::__private)
+    quote::quote_spanned!(span=> #(#krate)*::__private)
+}
+
+/// `group` with other contents.
+pub fn refill(group: &Group, contents: TokenStream) -> Group {
+    let mut refilled = Group::new(group.delimiter(), contents);
+    refilled.set_span(group.span());
+    refilled
+}
+
+/// The `>` that ends a generated type around the user's `inner` one.
+///
+/// A field or a signature that ended in a generated token would get no `dead_code` warning.
+pub fn closing_angle(inner: &Type) -> Token![>] {
+    let last = inner.to_token_stream().into_iter().last();
+    Token![>](last.map_or_else(Span::call_site, |token| token.span()))
 }

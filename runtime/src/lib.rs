@@ -7,6 +7,7 @@ mod credential;
 mod diagnostics;
 mod error;
 mod field;
+mod handler;
 mod handles;
 mod id;
 mod inject;
@@ -48,9 +49,10 @@ pub mod __private {
     pub use crate::diagnostics::*;
     pub use crate::field::Persistent;
     pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
+    pub use crate::handler::{Handler, HeldUntilReturn};
     pub use crate::inject::inject;
     #[cfg(feature = "mcp")]
     pub use crate::mcp::__private as mcp;
     pub use crate::value::{NotAHandle, Opaque};
-    pub use crate::{Error, Inject, Run, Scoped};
+    pub use crate::{Error, Inject, Run, Scoped, SessionValue};
 }

@@ -3,10 +3,10 @@
 //! Bodies stay tokens. That is faster, and a half-typed one still expands for the editor.
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
-use syn::{AttrStyle, Attribute, ItemImpl, Signature, Visibility, braced};
+use syn::{AttrStyle, Attribute, ImplItem, ItemImpl, Signature, Visibility, braced};
 
 use crate::cfg;
 
@@ -97,24 +97,14 @@ impl Parse for Member {
             return Ok(Self::Function(function));
         }
         let attrs = Attribute::parse_outer(input)?;
-        let mut tokens = TokenStream::new();
-        while !input.is_empty() {
-            let token: TokenTree = input.parse()?;
-            let ends = match &token {
-                TokenTree::Punct(punct) => punct.as_char() == ';',
-                // After `=`, braces are part of a constant's value.
-                TokenTree::Group(group) => {
-                    matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
-                        && (input.fork().parse::<Function>().is_ok() || input.peek(syn::Token![#]))
-                }
-                _ => false,
-            };
-            tokens.append(token);
-            if ends {
-                break;
-            }
+        let ahead = input.fork();
+        if let Ok(item) = ahead.parse::<ImplItem>() {
+            input.advance_to(&ahead);
+            return Ok(Self::Other(attrs, item.into_token_stream()));
         }
-        Ok(Self::Other(attrs, tokens))
+        // A syntax error. Its tokens are kept one by one, until something parses again.
+        let token: Option<TokenTree> = input.parse()?;
+        Ok(Self::Other(attrs, token.into_token_stream()))
     }
 }
 

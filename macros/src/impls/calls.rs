@@ -54,7 +54,7 @@ pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
         if let Some(field) = held.intersection(&needed).next().map(|p| &entry(p).name) {
             report.error(
                 other,
-                format!("`{name}` holds `{field}` until it returns, so `{other}` would wait for it forever"),
+                format!("`{name}` holds `{field}` until it returns, so it cannot call `{other}`, which needs it too"),
                 format!("move the code that both need to a `#[helper]` method\nhelp: or {}", split(field)),
             );
         } else if let Some(field) =

@@ -2,25 +2,32 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use syn::Ident;
+use syn::{Ident, ItemImpl};
 
 use super::method::Method;
 use crate::manifest::Manifest;
-use crate::syntax::plain_name;
+use crate::syntax::{plain_name, type_name};
 
 /// Positions in the manifest. Their order is the lock order.
 pub type Fields = BTreeSet<usize>;
 
 pub struct Graph<'a> {
     pub manifest: &'a Manifest,
+    pub header: &'a ItemImpl,
+    /// The struct's name, for the runtime's messages.
+    pub owner: String,
     methods: HashMap<String, &'a Method>,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(manifest: &'a Manifest, methods: &'a [Method]) -> Self {
+    pub fn new(manifest: &'a Manifest, header: &'a ItemImpl, methods: &'a [Method]) -> Self {
         let by_name = |method: &'a Method| (plain_name(method.name()), method);
         Self {
             manifest,
+            header,
+            owner: type_name(&header.self_ty)
+                .map(plain_name)
+                .unwrap_or_default(),
             methods: methods.iter().map(by_name).collect(),
         }
     }

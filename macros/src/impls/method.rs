@@ -1,6 +1,6 @@
 //! One method of the block, with what its signature and its body say.
 
-use syn::{Ident, Meta, PatType};
+use syn::{Attribute, Ident, Meta, PatType};
 
 use super::block::Function;
 use super::body::Body;
@@ -31,12 +31,15 @@ impl Method {
                 report.error(attr, "`#[helper]` takes no options", "write `#[helper]`");
             }
         }
+        function
+            .attrs
+            .retain(|attr| !uses_scoped_field(attr, manifest, report));
         Self {
             is_helper,
             borrow: Borrow::of(&function.sig),
             run: signature::run_position(&function.sig),
             returns: Returns::of(&function.sig),
-            body: Body::scan(&function.body, manifest),
+            body: Body::scan(function.body.stream(), manifest),
             function,
         }
     }
@@ -58,4 +61,22 @@ impl Method {
         let is_async = self.function.sig.asyncness.is_some();
         !self.is_helper && is_async && self.borrow.is_some() && self.run.is_some()
     }
+}
+
+/// Another macro's arguments, as in `#[instrument(fields(..))]`, run before any field is held.
+fn uses_scoped_field(attr: &Attribute, manifest: &Manifest, report: &mut Report) -> bool {
+    let Meta::List(list) = &attr.meta else {
+        return false;
+    };
+    let arguments = Body::scan(list.tokens.clone(), manifest);
+    let mention = arguments.mentions().into_iter().find(|m| m.field.is_some());
+    if let Some(mention) = mention {
+        let field = &mention.name;
+        report.error(
+            mention,
+            format!("an attribute cannot use `{field}`: the field is held only inside the body"),
+            "use it there; for a span, call `tracing::Span::current().record(..)`",
+        );
+    }
+    mention.is_some()
 }

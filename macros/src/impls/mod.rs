@@ -110,9 +110,7 @@ pub fn expand(input: Input) -> TokenStream {
             Member::Other(..) => others.push(member.to_token_stream()),
         }
     }
-    let graph = Graph::new(&manifest, &methods);
-    let owner = syntax::type_name(&block.header.self_ty).map(syntax::plain_name);
-    let owner = owner.unwrap_or_default();
+    let graph = Graph::new(&manifest, &block.header, &methods);
 
     let mut helpers = Vec::new();
     let mut members = others;
@@ -120,7 +118,7 @@ pub fn expand(input: Input) -> TokenStream {
         let role = role::assign(method, &graph, &mut report);
         calls::check(method, role, &graph, &mut report);
         writes::check(method, role, &graph, &mut report);
-        let tokens = expand::method(method, role, &graph, &owner);
+        let tokens = expand::method(method, role, &graph);
         // A trait has no place for a helper.
         if method.is_helper && block.header.trait_.is_some() {
             helpers.push(tokens);

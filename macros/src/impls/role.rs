@@ -4,10 +4,11 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{ReturnType, Visibility};
 
-use super::body::{Body, Usage};
+use super::body::Usage;
 use super::graph::Graph;
 use super::method::Method;
 use super::signature::{self, Returns};
+use crate::manifest::Kind;
 use crate::report::Report;
 use crate::syntax;
 
@@ -37,9 +38,10 @@ pub fn assign(method: &Method, graph: &Graph, report: &mut Report) -> Role {
     }
     let sig = &method.function.sig;
     let fits = method.is_shaped_like_handler() && !matches!(sig.output, ReturnType::Default);
+    let is_refused = |&field: &usize| graph.manifest.fields[field].kind == Kind::Refused;
     match (first_need(method, graph), method.returns) {
         (Some(need), _) if !fits => {
-            explain(method, &need, report);
+            explain(method, &need, graph, report);
             Role::Broken
         }
         _ if !fits => Role::Plain,
@@ -47,10 +49,8 @@ pub fn assign(method: &Method, graph: &Graph, report: &mut Report) -> Role {
         (None, Returns::Unknown) if !method.is_mutable() && graph.fields(method).is_empty() => {
             Role::HandlerIfResult
         }
-        _ => {
-            attributes(method, graph, report);
-            Role::Handler
-        }
+        _ if graph.fields(method).iter().any(is_refused) => Role::Broken,
+        _ => Role::Handler,
     }
 }
 
@@ -88,7 +88,7 @@ fn first_need(method: &Method, graph: &Graph) -> Option<Need> {
 }
 
 /// Reports the first defect only. The fix names the whole signature, in case there are more.
-fn explain(method: &Method, need: &Need, report: &mut Report) {
+fn explain(method: &Method, need: &Need, graph: &Graph, report: &mut Report) {
     let (name, what, sig) = (method.name(), &need.what, &method.function.sig);
     let mut error = |tokens: &dyn ToTokens, but: &str, fix: &str| {
         report.error(tokens, format!("`{name}` {what}, {but}"), fix);
@@ -118,7 +118,9 @@ fn explain(method: &Method, need: &Need, report: &mut Report) {
             );
         } else {
             let mut fix = format!("make it a handler: {handler}");
-            if matches!(method.function.vis, Visibility::Inherited) {
+            if graph.header.trait_.is_some() {
+                fix += "\nhelp: if the trait cannot change, implement it for a copy that a handler returns";
+            } else if matches!(method.function.vis, Visibility::Inherited) {
                 fix += "\nhelp: or mark it `#[helper]`, if only this block's handlers call it";
             }
             error(
@@ -145,26 +147,6 @@ fn explain(method: &Method, need: &Need, report: &mut Report) {
             "so it must return a `Result`: its session may have ended",
             "add `-> Result<(), session_scoped::Error>`",
         );
-    }
-}
-
-/// Another macro's arguments, as in `#[instrument(fields(...))]`, run before any field is held.
-fn attributes(method: &Method, graph: &Graph, report: &mut Report) {
-    for attr in &method.function.attrs {
-        let syn::Meta::List(list) = &attr.meta else {
-            continue;
-        };
-        let arguments = Body::scan_tokens(list.tokens.clone(), graph.manifest);
-        if let Some(mention) = arguments.mentions().into_iter().find(|m| m.field.is_some()) {
-            report.error(
-                mention,
-                format!(
-                    "an attribute cannot use `{}`: the handler does not hold it yet",
-                    mention.name
-                ),
-                "use the field in the body; for a span, `tracing::Span::current().record(..)`",
-            );
-        }
     }
 }
 

@@ -78,7 +78,10 @@ impl ScopedField {
             settings,
             valid: report.count() == mistakes,
         };
-        validate::scoped(&scoped, owner, report);
+        validate::options(&scoped, owner, report);
+        if !validate::field_type(&scoped, report) {
+            scoped.kind = Kind::Refused;
+        }
         scoped.valid = report.count() == mistakes;
         Some(scoped)
     }
@@ -115,10 +118,11 @@ fn parse_inherit(rule: &Expr, report: &mut Report) -> Kind {
     let path = syntax::as_path(rule);
     let word = path.as_ref().and_then(syn::Path::get_ident);
     let kind = word.and_then(Kind::from_word);
-    kind.filter(|kind| *kind != Kind::User).unwrap_or_else(|| {
-        let word = word.map(Ident::to_string).unwrap_or_default();
-        let fix = options::suggest(&word, &["isolate", "copy", "share"]);
-        report.error(rule, "unknown `inherit` rule", fix);
-        Kind::Isolate
-    })
+    kind.filter(|kind| matches!(kind, Kind::Isolate | Kind::Copy | Kind::Share))
+        .unwrap_or_else(|| {
+            let word = word.map(Ident::to_string).unwrap_or_default();
+            let fix = options::suggest(&word, &["isolate", "copy", "share"]);
+            report.error(rule, "unknown `inherit` rule", fix);
+            Kind::Isolate
+        })
 }

@@ -1,7 +1,9 @@
 //! `#[session_scoped]` on a struct: each scoped field becomes a `Scoped<T, _>` with its options.
 
-mod declare;
+mod declaration;
+mod expand;
 mod field;
+mod requirement;
 mod spelling;
 mod validate;
 
@@ -20,6 +22,8 @@ struct Owner<'a> {
     item: &'a DeriveInput,
     krate: &'a Path,
     persist: Option<&'a syn::LitStr>,
+    /// False after a mistake in the struct's own options, which may have been meant as `persist`.
+    valid: bool,
 }
 
 pub fn expand(arg_list: &TokenStream, mut item: DeriveInput) -> TokenStream {
@@ -44,15 +48,16 @@ pub fn expand(arg_list: &TokenStream, mut item: DeriveInput) -> TokenStream {
         item: &item,
         krate: &krate,
         persist: args.persist.as_ref(),
+        valid: args.valid,
     };
     let mut scoped = Vec::new();
     for field in &mut fields {
         if let Some(model) = ScopedField::take(field, scoped.len(), &owner, &mut report) {
-            field.ty = declare::field_type(&model, &owner);
+            field.ty = expand::field_type(&model, &owner);
             scoped.push(model);
         }
     }
-    let impls = declare::impls(&scoped, &owner);
+    let impls = expand::impls(&scoped, &owner);
 
     let entry = |field: ScopedField| Entry {
         name: field.name,

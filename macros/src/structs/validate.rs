@@ -41,7 +41,7 @@ pub fn second_scope(name: &Ident, first: &Attribute, second: &Attribute, report:
     );
 }
 
-pub(super) fn scoped(field: &ScopedField, owner: &Owner, report: &mut Report) {
+pub(super) fn options(field: &ScopedField, owner: &Owner, report: &mut Report) {
     let settings = &field.settings;
     for (first, second, both) in [
         ("init", "init_with", "give the initial value"),
@@ -59,7 +59,10 @@ pub(super) fn scoped(field: &ScopedField, owner: &Owner, report: &mut Report) {
             "remove the option, or make this a `#[session]` field",
         );
     }
-    if let (None, Some(local)) = (owner.persist, settings.get("local")) {
+    if let Some(local) = settings.get("local")
+        && owner.persist.is_none()
+        && owner.valid
+    {
         report.error(
             local,
             format!(
@@ -74,7 +77,6 @@ pub(super) fn scoped(field: &ScopedField, owner: &Owner, report: &mut Report) {
     if field.valid {
         copying(field, report);
     }
-    field_type(field, report);
 }
 
 fn functions(field: &ScopedField, report: &mut Report) {
@@ -124,7 +126,9 @@ fn copying(field: &ScopedField, report: &mut Report) {
     }
 }
 
-fn field_type(field: &ScopedField, report: &mut Report) {
+/// Whether the type may be that of a scoped field.
+pub fn field_type(field: &ScopedField, report: &mut Report) -> bool {
+    let mistakes = report.count();
     let (name, scope) = (&field.name, field.kind.scope());
     if spelling::is_scoped(&field.ty) {
         report.error(
@@ -145,4 +149,5 @@ fn field_type(field: &ScopedField, report: &mut Report) {
             "use an owned type, such as `String` for `&str`",
         );
     }
+    report.count() == mistakes
 }

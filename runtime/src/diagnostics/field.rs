@@ -11,14 +11,14 @@ macro_rules! session_value_with_message {
     ($(#[$attr:meta])* $name:ident) => {
         $(#[$attr])*
         pub trait $name: Sized {
-            /// Measures the value as a [`SessionValue`].
-            fn sizing() -> Sizing<Self>;
+            /// The options of a field that is measured as a [`SessionValue`].
+            fn options(owner: &'static str, name: &'static str) -> Options<Self>;
         }
 
         #[diagnostic::do_not_recommend]
         impl<T: SessionValue> $name for T {
-            fn sizing() -> Sizing<Self> {
-                Sizing::value()
+            fn options(owner: &'static str, name: &'static str) -> Options<Self> {
+                Options::new(owner, name, Sizing::value())
             }
         }
     };
@@ -56,6 +56,24 @@ session_value_with_message! {
         note = "if the type only shares such a name, add `#[derive(SessionValue)]` to it, or the option `opaque` to the field"
     )]
     HoldsNoHandle
+}
+
+/// A field with `opaque` or `size`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be session state: it is not `Send + Sync + 'static`",
+    label = "a session's calls may run on any thread",
+    note = "if the type is `Send` but not `Sync`, wrap it in a `Mutex`"
+)]
+pub trait IsThreadSafe: Sized {
+    /// [`Options::new`].
+    fn options(owner: &'static str, name: &'static str, sizing: Sizing<Self>) -> Options<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync + 'static> IsThreadSafe for T {
+    fn options(owner: &'static str, name: &'static str, sizing: Sizing<Self>) -> Options<Self> {
+        Options::new(owner, name, sizing)
+    }
 }
 
 /// A field with neither `init` nor `init_with`.

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::__private::Call;
-use crate::{Error, Run};
+use crate::Error;
 
 /// A return type that can carry the runtime's refusal.
 #[diagnostic::on_unimplemented(
@@ -41,21 +40,3 @@ pub trait NotAResult<R> {
 }
 
 impl<R> NotAResult<R> for Output<R> {}
-
-/// Runs `body` as a handler that holds nothing or, if it cannot be refused, as a plain method.
-pub async fn call_if_result<R>(
-    run: &Run,
-    name: &'static str,
-    refuse: Option<fn(Error) -> R>,
-    body: impl Future<Output = R>,
-) -> R {
-    let Some(refuse) = refuse else {
-        return body.await;
-    };
-    let mut call = Call::read(run, name, []);
-    let output = match call.enter().await {
-        Ok((driver, [])) => driver.drive(body).await,
-        Err(error) => return refuse(error),
-    };
-    call.finish(output).await.unwrap_or_else(refuse)
-}

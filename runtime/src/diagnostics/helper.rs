@@ -36,4 +36,4 @@ pub fn lent_mut<'a, T: 'static, O>(_field: &Scoped<T, O>, value: &'a mut Lent) -
     note = "a helper is called as `self.name(..)`, by a handler or a helper in its own `impl` block",
     note = "move this call to that block, or add a handler there that makes it"
 )]
-pub trait CalledByItsOwnBlock<'a> {}
+pub trait CalledByItsOwnBlock {}

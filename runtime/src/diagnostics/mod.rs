@@ -7,10 +7,13 @@ mod handler;
 mod helper;
 mod placeholder;
 
+pub use serde::Serialize;
+pub use serde::de::DeserializeOwned;
+
 pub use self::field::{
     CopiesForChild, CopiesForUser, HasInitialValue, HoldsNoHandle, HoldsNoLock, InjectsAsJson,
-    IsPlainData, Persists,
+    IsPlainData, IsThreadSafe, Persists,
 };
-pub use self::handler::{HandlerResult, NotAResult, Output, call_if_result};
+pub use self::handler::{HandlerResult, NotAResult, Output};
 pub use self::helper::{CalledByItsOwnBlock, Lent, lent, lent_mut};
 pub use self::placeholder::{placeholder, placeholder_mut, placeholder_value};

@@ -36,6 +36,36 @@ async fn an_expression_fragment_keeps_its_precedence() {
     assert_eq!(Wide::default().scale(&a).await.unwrap(), 21);
 }
 
+macro_rules! everywhere {
+    ($sum:expr, $negative:literal) => {
+        #[session_scoped]
+        #[derive(Default)]
+        struct Sums {
+            #[session(init = $sum * 2)]
+            initial: i32,
+        }
+
+        #[session_scoped]
+        impl Sums {
+            const CONSTANT: i32 = $sum * 2;
+
+            fn plain() -> (i32, &'static str) {
+                ($sum * 2 + $negative.pow(2), concat!($negative))
+            }
+        }
+    };
+}
+
+everywhere!(1 + 2, -3_i32);
+
+#[tokio::test]
+async fn so_it_does_outside_handlers() {
+    let (sums, (a, _)) = (Sums::default(), two_runs().await);
+    assert_eq!(sums.initial.read(&a, |n| *n).await.unwrap(), 6);
+    assert_eq!(Sums::CONSTANT, 6);
+    assert_eq!(Sums::plain(), (15, "-3"));
+}
+
 macro_rules! annotated_impl {
     ($ty:ty { $($item:item)* }) => {
         #[session_scoped]

@@ -5,6 +5,7 @@
 
 mod conditional;
 mod declarative;
+mod futures;
 mod generics;
 mod helpers;
 mod hygiene;

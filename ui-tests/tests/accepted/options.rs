@@ -32,6 +32,7 @@ fn fresh(log: &Mutex<u8>) -> Arc<Mutex<u8>> {
 
 #[session_scoped]
 #[derive(Default)]
+#[expect(dead_code, reason = "some fields only have to compile")]
 struct Tool {
     grid: Vec<Cell>,
     factory: Option<fn() -> Mutex<u8>>,

@@ -47,7 +47,6 @@ impl Tool {
         Ok(&self.name[self.r#match as usize..])
     }
 
-    #[expect(clippy::needless_arbitrary_self_type)]
     async fn typed_receiver<'a>(self: &mut Self, run: &'a Run) -> Result<&'a str, Error> {
         self.r#match = Self::START;
         Ok(run.session_id())

@@ -328,7 +328,7 @@ twice! {
             Ok(format!("{:>1$} {text} self.count", self.count, self.items.len(), text = self.text))
         }
         async fn std_macros(&self, run: &Run, n: u32) -> Reply {
-            assert_eq!(self.count, self.count);
+            assert!(self.items.len() <= self.items.capacity());
             show((matches!(self.phase, Phase::Done(total) if total > n), vec![self.count; 2]))
         }
         async fn own_macros(&mut self, run: &Run, n: u32) -> Reply {

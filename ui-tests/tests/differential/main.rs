@@ -27,7 +27,7 @@ enum Outcome {
     Cancelled,
 }
 
-async fn outcome(call: impl Future<Output = Reply>) -> Outcome {
+async fn outcome(call: impl Future<Output = Reply> + Send) -> Outcome {
     let call = AssertUnwindSafe(call).catch_unwind();
     match tokio::time::timeout(Duration::from_secs(1), call).await {
         Ok(Ok(Ok(text))) => Outcome::Ok(text),

@@ -14,6 +14,7 @@ use quote::{ToTokens, TokenStreamExt};
 pub use self::rebind::may_rebind;
 pub use self::usage::Usage;
 use crate::manifest::Manifest;
+use crate::syntax;
 
 pub struct Body(Vec<Node>);
 
@@ -63,11 +64,7 @@ pub trait Rewrite {
 }
 
 impl Body {
-    pub fn scan(braces: &Group, manifest: &Manifest) -> Self {
-        Self::scan_tokens(braces.stream(), manifest)
-    }
-
-    pub fn scan_tokens(tokens: TokenStream, manifest: &Manifest) -> Self {
+    pub fn scan(tokens: TokenStream, manifest: &Manifest) -> Self {
         scan::scan(tokens, manifest, false)
     }
 
@@ -114,7 +111,7 @@ impl Body {
             match node {
                 Node::Token(token) => output.append(token.clone()),
                 Node::Group(group, inner) => {
-                    output.append(tokens::refill(group, inner.render(rewrite)));
+                    output.append(syntax::refill(group, inner.render(rewrite)));
                 }
                 Node::Mention(mention) => output.extend(rewrite.mention(mention)),
                 Node::Call(call) => call.render(rewrite, &mut output),
@@ -165,7 +162,7 @@ impl Call {
         output.append_all(&self.prefix);
         output.append(name);
         output.append_all(&self.turbofish);
-        output.append(tokens::refill(&self.parens, arguments));
+        output.append(syntax::refill(&self.parens, arguments));
     }
 }
 

@@ -1,16 +1,14 @@
 //! Finds the mentions, calls and forks in a stream of tokens.
 
 use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
-use syn::Expr;
 
 use super::tokens::{is_group, is_punct, is_word, operator};
 use super::usage::{self, Usage};
 use super::{Body, Call, Fork, Mention, Node};
 use crate::manifest::Manifest;
-use crate::syntax;
 
 pub fn scan(stream: TokenStream, manifest: &Manifest, in_macro: bool) -> Body {
-    let tokens: Vec<_> = stream.into_iter().map(reveal).collect();
+    let tokens: Vec<_> = stream.into_iter().collect();
     let scanner = Scanner { manifest, in_macro };
     let mut nodes = Vec::new();
     let mut position = 0;
@@ -23,6 +21,7 @@ pub fn scan(stream: TokenStream, manifest: &Manifest, in_macro: bool) -> Body {
 
 struct Scanner<'a> {
     manifest: &'a Manifest,
+    /// Whether these tokens are directly between a macro's delimiters.
     in_macro: bool,
 }
 
@@ -54,7 +53,7 @@ impl Scanner<'_> {
 
     fn group(&self, before: &[TokenTree], group: &Group) -> Node {
         let is_macro = matches!(before, [.., TokenTree::Ident(_), bang] if is_punct(bang, '!'));
-        let inner = scan(group.stream(), self.manifest, self.in_macro || is_macro);
+        let inner = scan(group.stream(), self.manifest, is_macro);
         if inner.0.iter().all(|node| matches!(node, Node::Token(_))) {
             Node::Token(group.clone().into())
         } else {
@@ -111,7 +110,7 @@ impl Scanner<'_> {
             name: name.clone(),
             turbofish: turbofish.to_vec(),
             parens: parens.clone(),
-            arguments: scan(parens.stream(), self.manifest, self.in_macro),
+            arguments: scan(parens.stream(), self.manifest, false),
         };
         Some((Node::Call(call), prefix.len() + turbofish.len() + 2))
     }
@@ -197,36 +196,4 @@ fn nested_function(tokens: &[TokenTree]) -> usize {
     (0..tokens.len())
         .find(ends)
         .map_or(tokens.len(), |last| last + 1)
-}
-
-/// Deals with the invisible group that `macro_rules` puts around an `$expr`.
-///
-/// The compiler ignores such a group once a procedural macro has handled it, so `$sum * 2` would
-/// silently change its meaning. It gets real parentheses. A `self` is taken out of its group.
-fn reveal(token: TokenTree) -> TokenTree {
-    let TokenTree::Group(group) = &token else {
-        return token;
-    };
-    if group.delimiter() != Delimiter::None {
-        return token;
-    }
-    match syn::parse2(group.stream()) {
-        Ok(Expr::Path(path)) if path.path.is_ident("self") => {
-            path.path.segments[0].ident.clone().into()
-        }
-        Ok(Expr::Unary(unary)) if matches!(*unary.expr, Expr::Lit(_)) => token,
-        Ok(
-            Expr::Binary(_)
-            | Expr::Cast(_)
-            | Expr::Closure(_)
-            | Expr::Range(_)
-            | Expr::Reference(_)
-            | Expr::Unary(_),
-        ) => {
-            let mut parens = Group::new(Delimiter::Parenthesis, group.stream());
-            parens.set_span(syntax::generated(group.span()));
-            parens.into()
-        }
-        _ => token,
-    }
 }

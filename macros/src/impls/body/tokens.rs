@@ -1,6 +1,6 @@
 //! Questions about single tokens.
 
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenTree};
 
 pub fn is_punct(token: &TokenTree, ch: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == ch)
@@ -27,11 +27,4 @@ pub fn operator(tokens: &[TokenTree]) -> String {
         }
     }
     text
-}
-
-/// `group` with other contents.
-pub fn refill(group: &Group, contents: TokenStream) -> Group {
-    let mut refilled = Group::new(group.delimiter(), contents);
-    refilled.set_span(group.span());
-    refilled
 }

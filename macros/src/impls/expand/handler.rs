@@ -1,18 +1,18 @@
 //! Wraps a handler's body in a call that holds its fields.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::{FnArg, Signature, parse_quote};
+use quote::{quote, quote_spanned};
+use syn::{FnArg, Pat, Signature, parse_quote};
 
 use super::places::Places;
-use super::{braces, rebuild};
+use super::{rebuild, unawaited};
 use crate::impls::graph::Graph;
 use crate::impls::method::Method;
 use crate::impls::role::Role;
 use crate::impls::signature;
 use crate::syntax::{self, generated};
 
-pub fn expand(method: &Method, role: Role, graph: &Graph, owner: &str) -> TokenStream {
+pub fn expand(method: &Method, role: Role, graph: &Graph) -> TokenStream {
     let span = generated(method.name().span());
     let places = Places::new(method, graph);
     let private = &places.private;
@@ -21,54 +21,61 @@ pub fn expand(method: &Method, role: Role, graph: &Graph, owner: &str) -> TokenS
         borrow.share(&mut sig);
     }
     let run = name_run(&mut sig, method);
-    let label = format!("{owner}::{}", syntax::plain_name(method.name()));
+    let label = format!("{}::{}", graph.owner, syntax::plain_name(method.name()));
     let output = signature::nameable_output(&sig);
 
-    let (open, view) = if method.is_mutable() {
-        (
-            quote_spanned!(span=> write),
-            quote_spanned!(span=> place_mut),
-        )
+    let (access, view) = if method.is_mutable() {
+        (quote!(write), quote!(get_mut))
     } else {
-        (quote_spanned!(span=> read), quote_spanned!(span=> place))
+        (quote!(read), quote!(get))
     };
     let (mut fields, mut holds, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, place) in places.iter().enumerate() {
-        let (hold, scoped) = (format_ident!("__hold{index}", span = span), &place.scoped);
+    for place in places.iter() {
+        let (hold, scoped) = (&place.local, &place.scoped);
         fields.push(quote_spanned!(span=> #private::field(#scoped)));
-        bindings.push(places.bind(
-            &place,
-            &quote_spanned!(span=> #private::#view(#scoped, #hold)),
-        ));
-        holds.push(hold);
+        bindings.push(places.bind(&place, &quote_spanned!(span=> #hold.#view(#scoped))));
+        holds.push(place.local);
     }
+    let (parameters, wait) = if unawaited::applies(method, graph) {
+        (unawaited::desugar(&mut sig), None)
+    } else {
+        (TokenStream::new(), Some(quote_spanned!(span=> .await)))
+    };
 
-    // The dead `return` gives the block its type up front, so that `?` and coercions work.
-    let typed = quote_spanned!(span=> if false { return #private::placeholder::<#output>(); });
+    // The dead `return` gives the closure its type up front, so that `?` and coercions work.
     let statements = places.statements();
-    let body = braces(method.function.body.span(), &quote!(#typed #statements));
-    let body = quote_spanned!(span=> async move #body);
-
+    let typed = quote_spanned!(span=> if false { return #private::placeholder::<#output>(); });
+    // The compiler names a closure's variables only if the closure is the user's.
+    let (argument, unpack) = places.closure_argument(&holds);
+    let body = quote_spanned! {method.function.body.span()=>
+        async move |#argument| { #typed #unpack #parameters #(#bindings)* #statements }
+    };
+    let handler = quote_spanned!(span=> #private::Handler::#access(#run, #label, [#(#fields),*]));
     let statements = if role == Role::HandlerIfResult {
         quote_spanned! {span=>
             #[allow(unused_imports)]
             use #private::NotAResult as _;
-            #private::call_if_result(#run, #label, #private::Output::<#output>::REFUSE, #body).await
+            #handler.call_if_result(#private::Output::<#output>::REFUSE, #body) #wait
         }
     } else {
-        quote_spanned! {span=>
-            let __refuse = <#output as #private::HandlerResult>::refuse;
-            let mut session_lock = #private::Call::#open(#run, #label, [#(#fields),*]);
-            let (__driver, [#(#holds),*]) = match session_lock.enter().await {
-                ::core::result::Result::Ok(__entered) => __entered,
-                ::core::result::Result::Err(__error) => return __refuse(__error),
-            };
-            #(#bindings)*
-            let __output = __driver.drive(#body).await;
-            session_lock.finish(__output).await.unwrap_or_else(__refuse)
-        }
+        quote_spanned!(span=> #handler.call(<#output as #private::HandlerResult>::refuse, #body) #wait)
     };
-    rebuild(method, &sig, &statements)
+    let (lints, handler) = (lints(method), rebuild(method, &sig, &statements));
+    quote!(#lints #handler)
+}
+
+/// Allows what is true only of the generated code, or what a handler's signature requires.
+fn lints(method: &Method) -> TokenStream {
+    let mut names = signature::parameters(&method.function.sig).filter_map(signature::binding);
+    let underscored = names
+        .any(|name| name.to_string().starts_with('_'))
+        .then(|| {
+            quote!(
+                clippy::used_underscore_binding,
+                clippy::no_effect_underscore_binding
+            )
+        });
+    quote!(#[allow(clippy::unused_self, #underscored)])
 }
 
 /// The run parameter's name. A pattern such as `_` is given one.
@@ -77,14 +84,11 @@ fn name_run(sig: &mut Signature, method: &Method) -> Ident {
         return name.clone();
     }
     let name = Ident::new("__run", generated(method.name().span()));
-    let parameter = method
-        .run
-        .and_then(|position| sig.inputs.iter_mut().nth(position + 1));
-    if let Some(FnArg::Typed(parameter)) = parameter {
-        let pattern = &parameter.pat;
-        *parameter.pat = match **pattern {
-            syn::Pat::Wild(_) => parse_quote!(#name),
-            _ => parse_quote!(#name @ #pattern),
+    let position = method.run.map(|position| position + 1);
+    if let Some(FnArg::Typed(parameter)) = position.and_then(|at| sig.inputs.iter_mut().nth(at)) {
+        *parameter.pat = match &*parameter.pat {
+            Pat::Wild(_) => parse_quote!(#name),
+            pattern => parse_quote!(#name @ #pattern),
         };
     }
     name

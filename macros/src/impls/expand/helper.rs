@@ -48,10 +48,7 @@ pub fn expand(method: &Method, graph: &Graph) -> TokenStream {
     }
     statements.extend(places.statements());
 
-    let (inner, stand_in) = (
-        rebuild(method, &sig, &statements),
-        stand_in(method, graph, private),
-    );
+    let (inner, stand_in) = (rebuild(method, &sig, &statements), stand_in(method, graph));
     quote! {
         #[allow(
             mismatched_lifetime_syntaxes,
@@ -68,7 +65,7 @@ pub fn expand(method: &Method, graph: &Graph) -> TokenStream {
 
 /// A method with the helper's own name and a bound that never holds.
 /// Any call that was not rewritten lands here, and gets that bound's message.
-fn stand_in(method: &Method, graph: &Graph, private: &TokenStream) -> TokenStream {
+fn stand_in(method: &Method, graph: &Graph) -> TokenStream {
     let mut sig = method.function.sig.clone();
     if let Some(borrow) = &method.borrow {
         borrow.share(&mut sig);
@@ -83,14 +80,16 @@ fn stand_in(method: &Method, graph: &Graph, private: &TokenStream) -> TokenStrea
     }
     // A bound with no parameter in it would be checked here, and not at the call.
     let span = method.name().span();
+    let private = &syntax::private(&graph.manifest.krate, span);
     let bound =
-        parse_quote_spanned!(span=> for<'__any> Self: #private::CalledByItsOwnBlock<'__any>);
+        parse_quote_spanned!(span=> for<'__any> &'__any Self: #private::CalledByItsOwnBlock);
     sig.generics.make_where_clause().predicates.push(bound);
+    let body = super::braces(span, &quote!(#private::placeholder()));
     // If nothing calls the helper, the compiler says so of this method.
     let used = graph.is_called(method).then(|| quote!(#[allow(dead_code)]));
     quote! {
         #used
         #[allow(clippy::all, clippy::pedantic)]
-        #sig { #private::placeholder() }
+        #sig #body
     }
 }

@@ -4,6 +4,7 @@ mod broken;
 mod handler;
 mod helper;
 mod places;
+mod unawaited;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -13,10 +14,9 @@ use super::graph::Graph;
 use super::method::Method;
 use super::role::Role;
 
-/// `owner` is the struct's name, for the runtime's messages.
-pub fn method(method: &Method, role: Role, graph: &Graph, owner: &str) -> TokenStream {
+pub fn method(method: &Method, role: Role, graph: &Graph) -> TokenStream {
     match role {
-        Role::Handler | Role::HandlerIfResult => handler::expand(method, role, graph, owner),
+        Role::Handler | Role::HandlerIfResult => handler::expand(method, role, graph),
         Role::Helper => helper::expand(method, graph),
         Role::Broken => broken::expand(method, graph),
         Role::Plain => method.function.to_token_stream(),
@@ -27,9 +27,9 @@ pub fn method(method: &Method, role: Role, graph: &Graph, owner: &str) -> TokenS
 fn rebuild(method: &Method, sig: &Signature, statements: &TokenStream) -> TokenStream {
     let (attrs, vis) = (&method.function.attrs, &method.function.vis);
     let body = braces(method.function.body.span(), statements);
-    // These would ask the user to simplify `*self_todos`, which they wrote as `self.todos`.
+    // These lints would be about `*self_todos` and the statements before the user's own.
     quote! {
-        #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref)]
+        #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref, clippy::items_after_statements)]
         #(#attrs)* #vis #sig #body
     }
 }

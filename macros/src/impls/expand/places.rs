@@ -11,6 +11,7 @@ use super::helper;
 use crate::impls::body::{Call, Mention, Rewrite, Usage};
 use crate::impls::graph::Graph;
 use crate::impls::method::Method;
+use crate::impls::signature::Borrow;
 use crate::impls::writes;
 use crate::syntax::{self, generated};
 
@@ -40,13 +41,14 @@ impl<'a> Places<'a> {
         let mut places = Self {
             method,
             graph,
-            private: syntax::private(&graph.manifest.krate, method.name().span()),
+            private: syntax::private(&graph.manifest.krate, generated(method.name().span())),
             self_span,
             locals: BTreeMap::new(),
             forgiving: false,
         };
         for position in graph.fields(method) {
-            let name = places.unused_name(position);
+            let field = syntax::plain_name(&graph.manifest.fields[position].name);
+            let name = places.unused_name(format!("self_{field}"));
             places.locals.insert(position, name);
         }
         places
@@ -54,11 +56,7 @@ impl<'a> Places<'a> {
 
     /// The compiler prints this name and underlines the user's tokens, so it cannot be hidden by
     /// hygiene. Instead it is one that the method does not use.
-    fn unused_name(&self, position: usize) -> String {
-        let mut name = format!(
-            "self_{}",
-            syntax::plain_name(&self.graph.manifest.fields[position].name)
-        );
+    fn unused_name(&self, mut name: String) -> String {
         while self.locals.values().any(|taken| *taken == name)
             || syntax::any_ident(&self.method.function, &|ident| *ident == name)
         {
@@ -86,9 +84,32 @@ impl<'a> Places<'a> {
         })
     }
 
+    /// The pattern for the closure's argument, and the statement that takes it apart into `locals`.
+    pub fn closure_argument(&self, locals: &[Ident]) -> (TokenStream, TokenStream) {
+        let mentions = self.method.body.mentions();
+        let Some(first) = mentions.iter().find(|mention| mention.field.is_some()) else {
+            return (quote!([#(#locals),*]), TokenStream::new());
+        };
+        // An error about a borrow that escapes names and underlines the argument.
+        let span = self.self_span.located_at(first.name.span());
+        let name = Ident::new(&self.unused_name("session_state".into()), span);
+        (quote!(#name), quote!(let [#(#locals),*] = #name;))
+    }
+
     /// Binds `place` to `value`, a reference.
     pub fn bind(&self, place: &Place, value: &TokenStream) -> TokenStream {
         let local = &place.local;
+        // The compiler answers a write by asking for `mut` after this `&`, so it is the receiver's.
+        let value = match &self.method.borrow {
+            Some(Borrow {
+                and,
+                mutable: false,
+                ..
+            }) if !self.forgiving => {
+                quote_spanned!(self.self_span=> #and *(#value))
+            }
+            _ => value.clone(),
+        };
         // A statement that names the field may be configured out.
         quote_spanned! {generated(self.self_span)=>
             #[allow(unused_variables, non_snake_case)]
