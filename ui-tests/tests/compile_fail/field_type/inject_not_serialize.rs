@@ -1,0 +1,12 @@
+use session_scoped::{SessionValue, session_scoped};
+
+#[derive(Default, SessionValue)]
+struct Plan;
+
+#[session_scoped]
+struct Tools {
+    #[session(inject)]
+    plan: Plan,
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use session_scoped::session_scoped;
+
+use std::sync::{Arc, Mutex};
+
+#[session_scoped]
+struct Tools {
+    #[session]
+    todos: Arc<Mutex<Vec<String>>>,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use session_scoped::{Run, session_scoped};
+
+#[session_scoped]
+struct Tools {
+    #[session(opaque)]
+    last: Option<Run>,
+}
+
+fn main() {}

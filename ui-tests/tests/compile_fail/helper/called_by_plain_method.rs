@@ -1,0 +1,21 @@
+use session_scoped::session_scoped;
+
+#[session_scoped]
+struct Tools {
+    #[session]
+    todos: Vec<String>,
+}
+
+#[session_scoped]
+impl Tools {
+    #[helper]
+    fn tidy(&mut self) {
+        self.todos.dedup();
+    }
+
+    pub fn clean(&self) {
+        self.tidy();
+    }
+}
+
+fn main() {}

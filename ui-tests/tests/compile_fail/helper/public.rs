@@ -1,0 +1,17 @@
+use session_scoped::session_scoped;
+
+#[session_scoped]
+struct Tools {
+    #[session]
+    todos: Vec<String>,
+}
+
+#[session_scoped]
+impl Tools {
+    #[helper]
+    pub fn tidy(&mut self) {
+        self.todos.dedup();
+    }
+}
+
+fn main() {}

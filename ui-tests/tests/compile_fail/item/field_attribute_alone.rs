@@ -1,0 +1,6 @@
+struct Tools {
+    #[session]
+    todos: Vec<String>,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use session_scoped::session_scoped;
+
+#[session_scoped]
+trait Tool {}
+
+fn main() {}

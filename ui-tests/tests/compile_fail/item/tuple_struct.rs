@@ -1,0 +1,6 @@
+use session_scoped::session_scoped;
+
+#[session_scoped]
+struct Tools(#[session] Vec<String>);
+
+fn main() {}

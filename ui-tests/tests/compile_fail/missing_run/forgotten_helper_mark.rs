@@ -1,0 +1,22 @@
+use session_scoped::{Error, Run, session_scoped};
+
+#[session_scoped]
+struct Tools {
+    #[session]
+    todos: Vec<String>,
+}
+
+#[session_scoped]
+impl Tools {
+    async fn add(&mut self, run: &Run, text: String) -> Result<(), Error> {
+        self.todos.push(text);
+        self.tidy();
+        Ok(())
+    }
+
+    fn tidy(&mut self) {
+        self.todos.dedup();
+    }
+}
+
+fn main() {}

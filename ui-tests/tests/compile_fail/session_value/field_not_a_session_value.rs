@@ -1,0 +1,8 @@
+use session_scoped::SessionValue;
+
+#[derive(SessionValue)]
+struct Job {
+    process: std::process::Child,
+}
+
+fn main() {}

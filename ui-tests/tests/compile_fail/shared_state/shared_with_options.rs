@@ -1,0 +1,9 @@
+use session_scoped::session_scoped;
+
+#[session_scoped]
+struct Tools {
+    #[shared(all)]
+    calls: std::sync::atomic::AtomicU64,
+}
+
+fn main() {}

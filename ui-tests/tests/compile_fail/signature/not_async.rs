@@ -1,0 +1,17 @@
+use session_scoped::{Error, Run, session_scoped};
+
+#[session_scoped]
+struct Tools {
+    #[session]
+    todos: Vec<String>,
+}
+
+#[session_scoped]
+impl Tools {
+    fn add(&mut self, run: &Run, text: String) -> Result<(), Error> {
+        self.todos.push(text);
+        Ok(())
+    }
+}
+
+fn main() {}
