@@ -4,3 +4,4 @@
 mod docs;
 #[cfg(feature = "rig")]
 pub mod rig_agent;
+pub mod tools;
