@@ -56,3 +56,9 @@ pub mod __private {
     pub use crate::value::{NotAHandle, Opaque};
     pub use crate::{Error, Inject, Run, Scoped, SessionValue};
 }
+
+#[cfg(all(test, shuttle))]
+extern crate self as session_scoped;
+#[cfg(all(test, shuttle))]
+#[path = "../tests/schedules/mod.rs"]
+mod schedules;

@@ -15,7 +15,7 @@ use crate::registry::Generation;
 use crate::slot::Entry;
 use crate::sync::{self, Mutex};
 
-tokio::task_local! {
+sync::task_local! {
     static INSIDE_HOOK: ();
 }
 

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use tokio::sync::Notify;
-
 use crate::registry::Generation;
-use crate::sync::AtomicUsize;
+use crate::sync::{AtomicUsize, Notify};
 
 /// The unfinished hooks of a generation's descendants.
 #[derive(Default)]

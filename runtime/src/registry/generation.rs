@@ -3,13 +3,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use once_cell::race::OnceBox;
-use tokio::sync::Notify;
 
 use super::{Life, Registry};
 use crate::cleanup::HooksBelow;
 use crate::credential::Keyring;
 use crate::slot::Slots;
-use crate::sync::{AtomicU8, AtomicU32, Mutex, fence};
+use crate::sync::{AtomicU8, AtomicU32, Mutex, Notify, fence};
 use crate::{DropReason, Error, ErrorKind, Key};
 
 const OPEN: u8 = u8::MAX;

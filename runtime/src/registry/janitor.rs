@@ -5,13 +5,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use tokio::sync::Notify;
-
 use super::ledger::Phase;
 use super::{Generation, Life, Registry};
 use crate::field::Tag;
 use crate::slot::catch_up;
-use crate::sync::{self, AtomicBool, Mutex};
+use crate::sync::{self, AtomicBool, Mutex, Notify};
 
 /// How many sessions are handled before the ledger and the thread are given up.
 const BATCH: usize = 32;

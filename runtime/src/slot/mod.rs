@@ -9,7 +9,6 @@ mod queue;
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use atomic_refcell::AtomicRefCell;
 use once_cell::race::OnceBox;
 
 pub(crate) use gauge::{Entry, catch_up};
@@ -17,7 +16,7 @@ pub(crate) use lock::{Lock, Mode};
 
 use self::queue::Queue;
 use crate::field::Tag;
-use crate::sync::{AtomicU64, fence};
+use crate::sync::{AtomicRefCell, AtomicU64, fence};
 
 /// The first slot is inline, since many sessions need only one.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Mutex;
 
 use super::{Lock, Mode, Slot};
 use crate::registry::Generation;
-use crate::sync::{AtomicUsize, fence};
+use crate::sync::{AtomicUsize, Notify, fence};
 
 /// Made when a slot is first contended.
 #[derive(Default)]
