@@ -1,0 +1,240 @@
+//! What the workers do.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use session_scoped::{Credential, Error, ErrorKind, Inject, Run, Session, Sessions, User};
+use tokio::task::yield_now;
+
+use crate::audit::AUDIT;
+use crate::tool::{Owner, Tool};
+
+/// The few ids that all workers fight over.
+const CONTENDED: u32 = 16;
+/// Ids repeat across this many users, and among sessions with none.
+const USERS_PER_ID: u32 = 4;
+const SESSIONS_PER_USER: u32 = 8;
+const BRIEF_IDS: u32 = 4096;
+const BATCH: u64 = 32;
+
+pub struct Load {
+    /// Has more ids than places, so it is always full and evicting.
+    full: Sessions,
+    /// Expires its sessions in a moment. It has the same ids and the same tool.
+    brief: Sessions,
+    limit: u32,
+    tool: Tool,
+}
+
+/// One session, as the load knows it.
+struct Target<'a> {
+    sessions: &'a Sessions,
+    number: u64,
+    id: u64,
+    user: Option<(User, Owner)>,
+}
+
+impl Target<'_> {
+    async fn run(&self) -> Result<Run, Error> {
+        match &self.user {
+            Some((user, _)) => user.run(self.id).await,
+            None => self.sessions.run(self.id).await,
+        }
+    }
+
+    async fn open(&self) -> Result<Session, Error> {
+        match &self.user {
+            Some((user, _)) => user.open(self.id).await,
+            None => self.sessions.open(self.id).await,
+        }
+    }
+
+    fn owner(&self, run: &Run) -> Owner {
+        Owner {
+            number: self.number,
+            generation: Some(run.key()),
+        }
+    }
+}
+
+impl Load {
+    pub fn new(limit: u32) -> Self {
+        let full = Sessions::builder()
+            .max_sessions(limit as usize)
+            .evict_after(Duration::ZERO)
+            // A shutdown waits this long for the hooks of every session together.
+            .hook_timeout(Duration::from_mins(10));
+        Self {
+            full: full.build(),
+            brief: Sessions::builder()
+                .idle_ttl(Duration::from_millis(20))
+                .build(),
+            limit,
+            tool: Tool::default(),
+        }
+    }
+
+    pub fn sessions(&self) -> usize {
+        self.full.stats().sessions
+    }
+
+    pub fn evictions(&self) -> usize {
+        self.full.stats().evictions
+    }
+
+    /// Brings the registry to its limit, with a value in every field.
+    pub async fn fill(&self) -> Result<(), Error> {
+        for index in 0..self.limit {
+            let target = self.target(false, index)?;
+            let run = target.run().await?;
+            let owner = target.owner(&run);
+            self.tool.write(&run, owner).await?;
+            self.tool.write_slowly(&run, owner, owner).await?;
+            self.write_profile(&target, &run).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn shut_down(&self) {
+        for sessions in [&self.full, &self.brief] {
+            sessions.shutdown().await;
+            let it = sessions.stats();
+            let left = it.sessions + it.users + it.values + it.bytes;
+            AUDIT.leftovers.add(left as u64);
+        }
+    }
+
+    pub async fn work(self: Arc<Self>, seed: u64, goes_on: impl Fn() -> bool) {
+        let mut random = Rng::with_seed(seed);
+        while goes_on() {
+            for _ in 0..BATCH {
+                match self.operate(&mut random).await {
+                    Ok(()) => {}
+                    Err(error) if error.kind() == ErrorKind::Stale => AUDIT.stale_calls.add(1),
+                    Err(error) => {
+                        eprintln!("wrong refusal: {error}");
+                        AUDIT.wrong_refusals.add(1);
+                    }
+                }
+            }
+            AUDIT.operations.add(BATCH);
+            yield_now().await;
+        }
+    }
+
+    fn target(&self, is_brief: bool, index: u32) -> Result<Target<'_>, Error> {
+        let sessions = if is_brief { &self.brief } else { &self.full };
+        let unique = |number: u32| u64::from(number) << 1 | u64::from(is_brief);
+        let (id, seat) = (index / (USERS_PER_ID + 1), index % (USERS_PER_ID + 1));
+        let user = id / SESSIONS_PER_USER * USERS_PER_ID + seat;
+        let owner = Owner {
+            number: unique(user),
+            generation: None,
+        };
+        let user = (seat != 0).then(|| sessions.user(u64::from(user)));
+        Ok(Target {
+            sessions,
+            number: unique(index),
+            id: u64::from(id) + 1,
+            user: user.transpose()?.map(|user| (user, owner)),
+        })
+    }
+
+    /// One look-up, and one call or a few on what it found.
+    async fn operate(&self, random: &mut Rng) -> Result<(), Error> {
+        let target = match random.u8(..100) {
+            0..30 => self.target(false, random.u32(..CONTENDED)),
+            30..32 => self.target(true, random.u32(..BRIEF_IDS)),
+            _ => self.target(false, random.u32(..self.limit + self.limit / 8)),
+        }?;
+        let (tool, run) = (&self.tool, target.run().await?);
+        let owner = target.owner(&run);
+        let outcome = match random.u16(..1000) {
+            0..350 => tool.read(&run, owner).await,
+            350..720 => tool.write(&run, owner).await,
+            720..800 => tool.write_slowly(&run, owner, owner).await,
+            800..860 => self.write_profile(&target, &run).await,
+            860..890 => tool.own.peek(&run, |it| it.check(owner)).await.map(drop),
+            890..920 => self.inject(&run, owner).await,
+            920..950 => call_out(&run, owner, random.bool()).await,
+            950..970 => self.delegate(&target, &run).await,
+            970..975 => tool.copied.reset(&run).await,
+            _ => return self.end(&target, random).await,
+        };
+        let refused_while_live = outcome.is_err() && run.is_live();
+        AUDIT.wrong_refusals.add_if(refused_while_live);
+        outcome
+    }
+
+    async fn write_profile(&self, target: &Target<'_>, run: &Run) -> Result<(), Error> {
+        if let Some((_, user)) = target.user {
+            self.tool.write_profile(run, user).await?;
+            AUDIT.user_updates.made.add(1);
+            return Ok(());
+        }
+        self.tool.read(run, target.owner(run)).await
+    }
+
+    async fn inject(&self, run: &Run, owner: Owner) -> Result<(), Error> {
+        let text = self.tool.inject(Some(run)).await?;
+        let is_foreign = text.contains('[') && !text.contains(&owner.secret());
+        AUDIT.foreign_reads.add_if(is_foreign);
+        Ok(())
+    }
+
+    async fn delegate(&self, target: &Target<'_>, run: &Run) -> Result<(), Error> {
+        let child = run.child().await?;
+        let (root, owner) = (target.owner(run), target.owner(&child));
+        let work = async {
+            self.tool.take_over(&child, root, owner).await?;
+            self.tool.write_slowly(&child, owner, root).await
+        };
+        let outcome = work.await;
+        if outcome.is_err() {
+            // A child goes stale an instant before its parent does.
+            run.stale().await;
+        }
+        outcome
+    }
+
+    /// Ends the generation in one of five ways, then tries to get back in.
+    async fn end(&self, target: &Target<'_>, random: &mut Rng) -> Result<(), Error> {
+        let session = target.open().await?;
+        let old = session.run().await?;
+        let owner = target.owner(&old);
+        match (random.u8(..50), &target.user) {
+            (0, Some((user, _))) => user.forget().await?,
+            (0..15, _) => {
+                _ = session
+                    .rotate(Credential::new("api", owner.secret()))
+                    .await?;
+            }
+            (15..20, _) => _ = session.revoke().await?,
+            (20..35, _) => _ = session.clear().await?,
+            _ => session.end().await?,
+        }
+        let got_in = self.tool.write(&old, owner).await.is_ok() || old.capability("api").is_ok();
+        AUDIT.late_calls.add_if(got_in);
+        Ok(())
+    }
+}
+
+async fn call_out(run: &Run, owner: Owner, refresh: bool) -> Result<(), Error> {
+    let api = match run.capability("api") {
+        Err(error) if error.kind() == ErrorKind::NoCredential => return Ok(()),
+        api => api?,
+    };
+    let check = async |credential: &Credential| {
+        yield_now().await;
+        AUDIT
+            .foreign_reads
+            .add_if(credential.expose() != owner.secret());
+        Ok(owner.secret())
+    };
+    if refresh {
+        api.refresh(check).await
+    } else {
+        api.call(check).await.map(drop)
+    }
+}
