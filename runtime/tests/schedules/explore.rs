@@ -52,10 +52,10 @@ pub fn start<R: Send + 'static>(
 pub fn explore<F: Future<Output = ()> + Send + 'static>(
     scenario: impl Fn() -> F + Copy + Send + Sync + 'static,
 ) {
-    let schedules = std::env::var("SCHEDULES").map_or(DEFAULT_SCHEDULES, |count| {
+    let count = std::env::var("SCHEDULES").map_or(DEFAULT_SCHEDULES, |count| {
         count.parse().expect("SCHEDULES is a number")
     });
-    let each = schedules.div_ceil(3);
+    let each = count.div_ceil(3);
     let schedulers: [Box<dyn Scheduler>; 3] = [
         Box::new(RandomScheduler::new_from_seed(SEED, each)),
         Box::new(PctScheduler::new_from_seed(SEED, 2, each)),

@@ -126,3 +126,19 @@ fn the_last_handle_of_a_dropped_registry_ends_its_session() {
         assert_eq!(Journal::hooks_of("lazy")[0].reason, DropReason::Shutdown);
     });
 }
+
+#[test]
+fn a_user_whose_first_value_came_too_late_is_not_kept() {
+    explore(|| async {
+        let (sessions, tool) = (builder().build(), Tool::default());
+        let session = sessions.user("ann").unwrap().open("chat").await.unwrap();
+        let run = session.run().await.unwrap();
+        let reader = with!(tool, run => tool.profile.read(&run, |_| ()).await);
+        with!(session => session.end().await).await.unwrap();
+        succeeded(reader.await);
+        sessions.sweep().await;
+        let stats = sessions.stats();
+        assert_eq!(stats.users, stats.values);
+        finish(&sessions).await;
+    });
+}
