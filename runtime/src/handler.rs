@@ -1,6 +1,6 @@
 //! The course of a handler call, written once so that generated code has no `.await` of its own.
 
-use crate::call::{Call, Hold};
+use crate::call::{Access, Call, Hold};
 use crate::field::{FieldDef, Stored, Value};
 use crate::{Error, Run, Scoped};
 
@@ -11,7 +11,7 @@ pub struct Handler<'run, 'tool, const N: usize> {
     run: &'run Run,
     name: &'static str,
     fields: [&'tool FieldDef; N],
-    writes: bool,
+    access: Access,
 }
 
 impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
@@ -22,7 +22,7 @@ impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
             run,
             name,
             fields,
-            writes: false,
+            access: Access::READ,
         }
     }
 
@@ -30,7 +30,7 @@ impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
     #[inline]
     pub fn write(run: &'run Run, name: &'static str, fields: [&'tool FieldDef; N]) -> Self {
         Self {
-            writes: true,
+            access: Access::WRITE,
             ..Self::read(run, name, fields)
         }
     }
@@ -45,11 +45,10 @@ impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
         refuse: fn(Error) -> R,
         body: impl AsyncFnOnce([HeldUntilReturn<'_>; N]) -> R,
     ) -> R {
-        let begin = if self.writes { Call::write } else { Call::read };
-        let mut call = begin(self.run, self.name, self.fields);
+        let mut call = Call::new(self.run, self.name, self.fields, self.access);
         let output = match call.enter().await {
             Ok((driver, holds)) => {
-                let fields = holds.map(|hold| HeldUntilReturn::new(hold, self.writes));
+                let fields = holds.map(|hold| HeldUntilReturn::new(hold, self.access.writes()));
                 driver.drive(body(fields)).await
             }
             Err(error) => return refuse(error),

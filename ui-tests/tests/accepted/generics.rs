@@ -19,6 +19,8 @@ where
     entries: HashMap<K, V>,
     #[session(init = [0; LIMIT])]
     hits: [u8; LIMIT],
+    #[session(opaque)]
+    last: Option<V>,
 }
 
 #[session_scoped]
@@ -28,6 +30,7 @@ where
     V: Clone + SessionValue + serde::Serialize,
 {
     async fn put(&mut self, run: &Run, key: impl Into<K>, value: V) -> Result<bool, Error> {
+        self.last = Some(value.clone());
         let fits = self.entries.len() < self.hits.len();
         Ok(fits && self.entries.insert(key.into(), value).is_none())
     }

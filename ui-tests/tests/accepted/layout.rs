@@ -39,6 +39,8 @@ async fn impls_can_be_in_other_modules_and_files() {
 
 #[tokio::test]
 async fn both_can_be_inside_a_function() {
+    // A derive may also stand above the attribute.
+    #[derive(Default)]
     #[session_scoped]
     struct Local {
         #[session]
@@ -53,9 +55,7 @@ async fn both_can_be_inside_a_function() {
         }
     }
 
-    let tool = Local {
-        count: session_scoped::Scoped::new(),
-    };
+    let tool = Local::default();
     assert_eq!(tool.bump(&two_runs().await.0).await.unwrap(), 1);
 }
 
