@@ -1,9 +1,9 @@
 //! The primitives under shuttle, which may switch to another thread before each use of one.
 
+mod map;
 mod task;
 pub(crate) mod time;
 
-use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -13,11 +13,11 @@ pub(crate) use shuttle::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU6
 pub(crate) use shuttle::sync::{Mutex as PoisoningMutex, MutexGuard};
 pub(crate) use shuttle::thread_local;
 
+pub(crate) use self::map::HashMap;
 pub(crate) use self::task::{TaskLocal, spawn, spawn_blocking, task_local, unfinished_tasks};
 pub(crate) use self::time::{Instant, timeout};
 
 pub(crate) type AtomicRefCell<T> = Stepped<atomic_refcell::AtomicRefCell<T>>;
-pub(crate) type HashMap<K, V, H> = Stepped<scc::HashMap<K, V, H>>;
 pub(crate) type Notify = Stepped<tokio::sync::Notify>;
 
 /// Lets the scheduler pick another thread.
@@ -40,11 +40,5 @@ impl<T> Deref for Stepped<T> {
     fn deref(&self) -> &T {
         preempt();
         &self.0
-    }
-}
-
-impl<K, V, H: BuildHasher> HashMap<K, V, H> {
-    pub(crate) fn with_hasher(hasher: H) -> Self {
-        Self(scc::HashMap::with_hasher(hasher))
     }
 }
