@@ -4,29 +4,12 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::id::Predicate;
+use crate::limits::Limits;
+use crate::registry::Registry;
 use crate::{IdRule, Sessions};
-
-const MIB: usize = 1 << 20;
-
-/// The default of [`Builder::max_value_bytes`].
-pub(crate) const MAX_VALUE_BYTES: usize = 16 * MIB;
 
 /// A child keeps its ancestors allocated, and freeing that chain recurses.
 const DEPTH_CEILING: usize = 1024;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Limits {
-    pub idle_ttl: Duration,
-    pub evict_after: Duration,
-    pub lock_timeout: Duration,
-    pub hook_timeout: Duration,
-    pub max_sessions: usize,
-    pub max_sessions_per_user: usize,
-    pub max_total_bytes: usize,
-    pub max_bytes_per_user: usize,
-    pub max_value_bytes: usize,
-    pub max_depth: usize,
-}
 
 /// Sets up a [`Sessions`] registry.
 ///
@@ -40,34 +23,14 @@ pub(crate) struct Limits {
 ///     .require_user()
 ///     .build();
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Default)]
 #[must_use]
 pub struct Builder {
     pub(crate) limits: Limits,
     pub(crate) refused_ids: Vec<Predicate>,
     pub(crate) require_user: bool,
-}
-
-impl Default for Builder {
-    fn default() -> Self {
-        let limits = Limits {
-            idle_ttl: Duration::from_hours(24),
-            evict_after: Duration::from_mins(10),
-            lock_timeout: Duration::from_mins(1),
-            hook_timeout: Duration::from_secs(30),
-            max_sessions: 100_000,
-            max_sessions_per_user: 10_000,
-            max_total_bytes: 1024 * MIB,
-            max_bytes_per_user: 256 * MIB,
-            max_value_bytes: MAX_VALUE_BYTES,
-            max_depth: 32,
-        };
-        Self {
-            limits,
-            refused_ids: Vec::new(),
-            require_user: false,
-        }
-    }
+    #[cfg(feature = "valkey")]
+    pub(crate) store: crate::valkey::StoreSettings,
 }
 
 macro_rules! nonzero_settings {
@@ -163,7 +126,7 @@ impl Builder {
     ///
     /// If the operating system has no source of random bytes.
     pub fn build(self) -> Sessions {
-        Sessions::from_settings(self)
+        Sessions::from_registry(Registry::new(self))
     }
 }
 

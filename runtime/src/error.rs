@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fmt, io};
 
 pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -17,6 +18,7 @@ struct Details {
     kind: ErrorKind,
     message: Cow<'static, str>,
     cause: Option<BoxError>,
+    reported: AtomicBool,
 }
 
 /// The class of an [`Error`].
@@ -63,6 +65,7 @@ impl Error {
             kind,
             message,
             cause: None,
+            reported: AtomicBool::new(false),
         }))
     }
 
@@ -77,6 +80,7 @@ impl Error {
             kind,
             message,
             cause,
+            reported: AtomicBool::new(false),
         }))
     }
 
@@ -90,6 +94,11 @@ impl Error {
     /// Its text is already part of the message, since that is all a model gets to see.
     pub fn get_ref(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
         self.0.cause.as_deref()
+    }
+
+    /// True only the first time, so that an error which is passed on is counted once.
+    pub(crate) fn is_first_report(&self) -> bool {
+        !self.0.reported.swap(true, Relaxed)
     }
 
     /// The library's own words. Unlike the cause, they are safe to log.

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use crate::call::{Access, Call};
+use crate::call::{Access, Call, Hold};
 use crate::field::{FieldDef, Label};
+use crate::slot::Entry;
 use crate::{Error, ErrorKind, Run};
 
 /// Renders a struct's `inject` fields for a system message. `#[session_scoped]` implements it.
@@ -46,7 +47,7 @@ pub async fn inject<const N: usize>(
     let mut call = Call::new(run, "Inject::inject", fields, Access::INJECT);
     let rendered = async {
         let (driver, holds) = call.enter().await?;
-        let text = driver.run(|| render(holds.iter().filter_map(|hold| hold.entry())));
+        let text = driver.run(|| render(&holds));
         call.finish(Some(text))
             .await?
             .map_err(|error| run.generation().refuse(error))
@@ -57,15 +58,16 @@ pub async fn inject<const N: usize>(
     }
 }
 
-fn render<'a>(entries: impl Iterator<Item = &'a crate::slot::Entry>) -> Result<String, Error> {
+fn render(holds: &[&mut Hold<'_>]) -> Result<String, Error> {
     let mut text = String::new();
-    for entry in entries {
-        entry.check_walkable()?;
-        let Some(body) = entry.value.render().transpose()? else {
+    for hold in holds {
+        hold.entry().map(Entry::check_walkable).transpose()?;
+        let Some(value) = hold.value() else { continue };
+        let Some(body) = value.render().transpose()? else {
             continue;
         };
         let (name, gap) = (
-            entry.value.field().label.name,
+            value.field().label.name,
             if text.is_empty() { "" } else { "\n" },
         );
         _ = write!(

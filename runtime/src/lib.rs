@@ -12,6 +12,7 @@ mod handles;
 mod id;
 mod inject;
 mod key;
+mod limits;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 #[cfg(feature = "memory")]
@@ -22,6 +23,8 @@ mod stats;
 mod sync;
 #[cfg(feature = "tower")]
 pub mod tower;
+#[cfg(feature = "valkey")]
+mod valkey;
 mod value;
 
 pub use builder::Builder;
@@ -45,10 +48,10 @@ pub use value::{Meter, SessionValue};
 pub mod __private {
     pub use session_scoped_macros::expand_impl;
 
-    pub use crate::call::{Call, Driver, Hold, place, place_mut};
     pub use crate::diagnostics::*;
-    pub use crate::field::Persistent;
-    pub use crate::field::{Declaration, Declares, Field, FieldDef, Options, Sizing, field};
+    pub use crate::field::{
+        Declaration, Declares, Field, FieldDef, Options, Persistent, Sizing, field,
+    };
     pub use crate::handler::{Handler, HeldUntilReturn};
     pub use crate::inject::inject;
     #[cfg(feature = "mcp")]

@@ -22,12 +22,13 @@ pub(super) fn field_type(field: &ScopedField, owner: &Owner) -> Type {
     })
 }
 
-/// `Declares` for each field, and `Inject`.
+/// `Declares` for each field, `Inject`, and `Persistent` if the struct has a stored name.
 pub(super) fn impls(fields: &[ScopedField], owner: &Owner) -> TokenStream {
     let private = syntax::private(owner.krate, generated(owner.item.ident.span()));
     let mut tokens = TokenStream::new();
     let mut inject_bounds = Vec::new();
     let mut injected = Vec::new();
+    let mut all_bounds = Vec::new();
     for field in fields {
         let mut declaration = Declaration::new(field, owner);
         let body = if field.valid {
@@ -48,10 +49,26 @@ pub(super) fn impls(fields: &[ScopedField], owner: &Owner) -> TokenStream {
                 }
             }
         });
+        all_bounds.extend(declaration.bounds.iter().cloned());
         if field.valid && field.settings.get("inject").is_some() {
             inject_bounds.append(&mut declaration.bounds);
             injected.push(quote!(#private::field(&self.#name)));
         }
+    }
+
+    if owner.persist.is_some() {
+        let header = impl_header(owner, &quote!(#private::Persistent), &all_bounds);
+        let names = fields
+            .iter()
+            .filter(|field| field.valid)
+            .map(|field| &field.name);
+        tokens.extend(quote! {
+            #header {
+                fn fields(&self) -> ::std::vec::Vec<&#private::FieldDef> {
+                    ::std::vec![#(#private::field(&self.#names)),*]
+                }
+            }
+        });
     }
 
     let header = impl_header(owner, &quote!(#private::Inject), &inject_bounds);

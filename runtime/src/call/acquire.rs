@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Access, Frame, Hold, Mark, is_enclosed_by, unless_stale};
-use crate::field::{FieldDef, FieldInfo, Reach};
+use crate::field::{FieldDef, FieldInfo, Reach, Value};
 use crate::registry::{Generation, InFlight};
 use crate::slot::{Lock, Mode, Slot};
 use crate::{Error, ErrorKind, Run, sync};
@@ -15,7 +16,21 @@ impl<'a> Frame<'a> {
         holds.iter_mut().for_each(Hold::release);
         self.in_flight
             .get_or_insert_with(|| InFlight::new(generation));
-        let taken = unless_stale(generation, &[], take_all(self.run, self.access, holds)).await;
+        let take = async {
+            #[cfg(feature = "valkey")]
+            if let Some(replica) = generation.registry().replica() {
+                self.draft = Box::pin(super::stored::take_and_load(
+                    replica,
+                    self.run,
+                    self.access,
+                    holds,
+                ))
+                .await?;
+                return Ok(());
+            }
+            take_all(self.run, self.access, holds).await
+        };
+        let taken = unless_stale(generation, &[], take).await;
         generation.check_live()?;
         taken.expect("only the end of the generation cancels it")?;
         if self.access.works_on_a_copy() {
@@ -25,7 +40,11 @@ impl<'a> Frame<'a> {
     }
 }
 
-async fn take_all<'a>(run: &'a Run, access: Access, holds: &mut [Hold<'a>]) -> Result<(), Error> {
+pub(super) async fn take_all<'a>(
+    run: &'a Run,
+    access: Access,
+    holds: &mut [Hold<'a>],
+) -> Result<(), Error> {
     let generation = run.generation();
     let is_skipped = |field: &FieldDef| !access.needs_user() && field.owner(generation).is_none();
     for hold in holds.iter().filter(|hold| !is_skipped(hold.field)) {
@@ -39,6 +58,11 @@ async fn take_all<'a>(run: &'a Run, access: Access, holds: &mut [Hold<'a>]) -> R
             continue;
         }
         let owner = reachable_owner(generation, field)?;
+        #[cfg(feature = "valkey")]
+        if generation.registry().is_mirror() && field.is_stored() {
+            hold.lock = lock_slot(generation, owner, field.info(), access.mode()).await?;
+            continue;
+        }
         hold.lock = lock_value(generation, owner, field.info(), access.mode()).await?;
         if hold.lock.is_none() && access.creates() {
             // An initializer runs with nothing else held, so it may use the other fields.
@@ -102,17 +126,21 @@ pub(super) async fn lock_value<'a>(
     Ok(lock.entry().is_some().then_some(lock))
 }
 
-/// Locks the slot of `field` in `owner`, which is added if need be, in order to fill it. `None` if
-/// the struct was dropped.
-pub(super) async fn lock_for_filling<'a>(
+/// Locks the slot of `field` in `owner`, which is added if need be. `None` if the struct was dropped.
+pub(super) async fn lock_slot<'a>(
     caller: &Generation,
     owner: &'a Arc<Generation>,
     field: &FieldInfo,
+    mode: Mode,
 ) -> Result<Option<Lock<'a>>, Error> {
-    let Some(slot) = field.claim_slot(owner) else {
+    let Some(slot) = owner
+        .slots
+        .find(field.tag)
+        .or_else(|| field.claim_slot(owner))
+    else {
         return Ok(None);
     };
-    let lock = lock_in_time(caller, owner, slot, field, Mode::Exclusive).await?;
+    let lock = lock_in_time(caller, owner, slot, field, mode).await?;
     Ok((slot.tag() == field.tag).then_some(lock))
 }
 
@@ -139,33 +167,30 @@ pub(crate) async fn wait_at_most<T>(
     wait: impl Future<Output = T>,
 ) -> Result<T, Error> {
     let limit = caller.registry().limits.lock_timeout;
-    sync::timeout(limit, wait).await.map_err(|_| {
-        let message = format!(
-            "{subject} is still in use by another call after {limit:?} (`lock_timeout`); \
-             try again when that call has finished"
-        );
-        caller.refuse(Error::new(ErrorKind::Busy, message))
-    })
+    sync::timeout(limit, wait)
+        .await
+        .map_err(|_| caller.refuse(busy(subject, limit)))
+}
+
+pub(crate) fn busy(subject: impl Display, limit: Duration) -> Error {
+    let message = format!(
+        "{subject} is still in use by another call after {limit:?} (`lock_timeout`); \
+         try again when that call has finished"
+    );
+    Error::new(ErrorKind::Busy, message)
 }
 
 /// Makes the value, unless a parallel call gets there first.
 async fn create(run: &Run, owner: &Arc<Generation>, field: &FieldDef) -> Result<(), Error> {
     let caller = run.generation();
     caller.make_room()?;
-    let lock = lock_for_filling(caller, owner, field.info()).await?;
+    let lock = lock_slot(caller, owner, field.info(), Mode::Exclusive).await?;
     let mut lock = lock.expect("the caller borrows the struct");
     if lock.entry().is_some() {
         return Ok(());
     }
-    // What a shared value names by its run's key must last as long as the root does.
-    let root_run = (field.tag.reach() == Reach::Share).then(|| Run::new(Arc::clone(owner)));
-    let initial = field.initial_value(root_run.as_ref().unwrap_or(run));
-    let value = unless_stale(caller, &[Mark::of(lock.slot())], initial).await;
-    lock.fill(
-        value
-            .ok_or_else(|| caller.stale())?
-            .map_err(|error| caller.refuse(error))?,
-    );
+    let value = initialize(run, owner, field, Mark::of(lock.slot())).await?;
+    lock.fill(value);
     if let Some(reason) = caller.end_reason()
         && field.tag.reach() == Reach::User
     {
@@ -173,4 +198,21 @@ async fn create(run: &Run, owner: &Arc<Generation>, field: &FieldDef) -> Result<
         super::reset::dispose(lock, reason);
     }
     caller.check_live()
+}
+
+/// Runs the initializer of `field`, whose slot is `held`.
+pub(super) async fn initialize(
+    run: &Run,
+    owner: &Arc<Generation>,
+    field: &FieldDef,
+    held: Mark,
+) -> Result<Box<dyn Value>, Error> {
+    let caller = run.generation();
+    // What a shared value names by its run's key must last as long as the root does.
+    let root_run = (field.tag.reach() == Reach::Share).then(|| Run::new(Arc::clone(owner)));
+    let initial = field.initial_value(root_run.as_ref().unwrap_or(run));
+    let value = unless_stale(caller, &[held], initial).await;
+    value
+        .ok_or_else(|| caller.stale())?
+        .map_err(|error| caller.refuse(error))
 }

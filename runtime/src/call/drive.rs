@@ -11,7 +11,7 @@ use crate::field::BoxFuture;
 use crate::registry::Generation;
 
 /// Runs the body of a call.
-pub struct Driver<'a> {
+pub(crate) struct Driver<'a> {
     generation: &'a Generation,
     marks: &'a [Mark],
     span: Option<&'a Span>,
@@ -61,7 +61,7 @@ pub(crate) fn unless_stale<'a, F: Future>(
 pin_project! {
     /// The future of [`Driver::drive`].
     #[must_use]
-    pub struct Drive<'a, F> {
+    pub(crate) struct Drive<'a, F> {
         driver: Driver<'a>,
         // Only a call that has to wait registers for the end.
         ended: Option<BoxFuture<'a, ()>>,

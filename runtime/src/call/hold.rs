@@ -1,40 +1,17 @@
 use std::sync::Arc;
 
 use super::{Access, Mark, is_enclosed_by};
-use crate::Scoped;
 use crate::cleanup::discard;
-use crate::field::{FieldDef, Reach, Stored, Value};
+use crate::field::{FieldDef, Reach, Value};
 use crate::registry::Generation;
 use crate::slot::{Entry, Lock};
 
 /// One field, as a call holds it.
-pub struct Hold<'a> {
+pub(crate) struct Hold<'a> {
     pub(super) field: &'a FieldDef,
     pub(super) lock: Option<Lock<'a>>,
     /// What the call works on in place of the stored value, if it may turn out not to count.
     pub(super) copy: Option<Box<dyn Value>>,
-}
-
-const ENTERED: &str = "a call that has entered holds a value for each field";
-
-/// The value behind `self.field` in a `&self` handler.
-///
-/// # Panics
-///
-/// If `hold` is not that field's.
-#[inline]
-pub fn place<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h T {
-    Stored::get(hold.value().expect(ENTERED))
-}
-
-/// The value behind `self.field` in a `&mut self` handler.
-///
-/// # Panics
-///
-/// If `hold` is not that field's.
-#[inline]
-pub fn place_mut<'h, T: 'static, O>(_field: &Scoped<T, O>, hold: &'h mut Hold<'_>) -> &'h mut T {
-    Stored::get_mut(hold.value_mut().expect(ENTERED))
 }
 
 impl FieldDef {
@@ -103,8 +80,10 @@ impl<'a> Hold<'a> {
 
     #[inline]
     pub(super) fn copy_if_user(&mut self) {
-        if self.field.tag.reach() == Reach::User {
-            self.copy = self.entry().map(|entry| entry.value.duplicate());
+        if self.field.tag.reach() == Reach::User
+            && let Some(entry) = self.entry()
+        {
+            self.copy = Some(entry.value.duplicate());
         }
     }
 

@@ -7,24 +7,27 @@ mod enclosing;
 mod hold;
 mod reset;
 mod snapshot;
+#[cfg(feature = "valkey")]
+mod stored;
 
 use tracing::Span;
 
 pub(crate) use access::Access;
+#[cfg(feature = "valkey")]
+pub(crate) use acquire::busy;
 pub(crate) use acquire::wait_at_most;
-pub use drive::Driver;
-pub(crate) use drive::unless_stale;
+pub(crate) use drive::{Driver, unless_stale};
 pub(crate) use enclosing::{Mark, is_enclosed_by};
-pub use hold::{Hold, place, place_mut};
+pub(crate) use hold::Hold;
 pub(crate) use reset::reset;
-pub(crate) use snapshot::{check_may_fork, copy_into_child};
+pub(crate) use snapshot::{Snapshot, check_may_fork};
 
 use crate::field::{FieldDef, Reach};
 use crate::registry::InFlight;
 use crate::{Error, Run};
 
 /// A call on `N` fields. Dropping it early keeps its writes, as a plain struct would.
-pub struct Call<'a, const N: usize> {
+pub(crate) struct Call<'a, const N: usize> {
     holds: [Hold<'a>; N],
     marks: [Mark; N],
     frame: Frame<'a>,
@@ -37,21 +40,12 @@ struct Frame<'a> {
     entered: bool,
     in_flight: Option<InFlight<'a>>,
     span: Option<Box<Span>>,
+    #[cfg(feature = "valkey")]
+    draft: Option<Box<stored::Draft>>,
 }
 
 impl<'a, const N: usize> Call<'a, N> {
-    /// For a `&self` handler. `fields` are in lock order.
-    #[inline]
-    pub fn read(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::READ)
-    }
-
-    /// For a `&mut self` handler.
-    #[inline]
-    pub fn write(run: &'a Run, name: &'static str, fields: [&'a FieldDef; N]) -> Self {
-        Self::new(run, name, fields, Access::WRITE)
-    }
-
+    /// `fields` are in lock order.
     #[inline]
     pub(crate) fn new(
         run: &'a Run,
@@ -71,6 +65,8 @@ impl<'a, const N: usize> Call<'a, N> {
             entered: false,
             in_flight: None,
             span,
+            #[cfg(feature = "valkey")]
+            draft: None,
         };
         Self {
             holds: fields.map(Hold::new),
@@ -79,11 +75,7 @@ impl<'a, const N: usize> Call<'a, N> {
         }
     }
 
-    /// Takes the fields.
-    ///
-    /// # Errors
-    ///
-    /// Any refusal. The body must not run then.
+    /// Takes the fields. After an error the body must not run.
     #[inline]
     pub async fn enter(&mut self) -> Result<(Driver<'_>, [&mut Hold<'a>; N]), Error> {
         if !self.frame.try_enter(&mut self.holds) {
@@ -100,14 +92,19 @@ impl<'a, const N: usize> Call<'a, N> {
     }
 
     /// Settles the writes, lets go of the fields and hands over the body's output.
-    ///
-    /// # Errors
-    ///
-    /// `Stale` if the generation has ended. The output is withheld.
+    /// If the generation has ended, the output is withheld.
     #[inline]
-    #[expect(clippy::unused_async, reason = "a shared store commits here")]
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
-        match (self.frame.settle(&mut self.holds), output) {
+        #[cfg(feature = "valkey")]
+        if let Some(draft) = self.frame.draft.take() {
+            let saved = Box::pin(self.frame.commit(draft, &mut self.holds, output.is_some())).await;
+            self.frame.settle(&mut self.holds, saved.is_ok());
+            return saved.and_then(|()| output.ok_or_else(|| self.frame.run.generation().stale()));
+        }
+        let counts = self.frame.counts();
+        self.frame.settle(&mut self.holds, counts);
+        match (counts, output) {
             (true, Some(output)) => Ok(output),
             _ => Err(self.frame.run.generation().stale()),
         }
@@ -138,9 +135,10 @@ impl<'a> Frame<'a> {
         {
             self.in_flight = Some(InFlight::new(generation));
         }
-        let entered = holds
-            .iter_mut()
-            .all(|hold| hold.try_take(generation, self.access))
+        let entered = !generation.registry().is_mirror()
+            && holds
+                .iter_mut()
+                .all(|hold| hold.try_take(generation, self.access))
             && generation.is_open()
             && (!self.access.grows() || holds.is_empty() || generation.has_room());
         if entered && self.access.works_on_a_copy() {
@@ -151,15 +149,19 @@ impl<'a> Frame<'a> {
 
     #[cold]
     fn abandon(&mut self, holds: &mut [Hold<'a>]) {
-        self.settle(holds);
+        self.settle(holds, self.counts());
     }
 
-    /// Decides, once, whether the call ended within its generation.
+    /// Whether the call ended within its generation. Ask once.
+    #[inline]
+    fn counts(&self) -> bool {
+        self.run.is_live() || !self.access.is_interruptible()
+    }
+
     #[inline(always)]
-    fn settle(&mut self, holds: &mut [Hold<'a>]) -> bool {
+    fn settle(&mut self, holds: &mut [Hold<'a>], live: bool) {
         self.entered = false;
         let generation = self.run.generation();
-        let live = generation.is_live() || !self.access.is_interruptible();
         if self.access.writes() {
             for hold in &mut *holds {
                 hold.settle_write(live);
@@ -171,7 +173,6 @@ impl<'a> Frame<'a> {
         }
         holds.iter_mut().for_each(Hold::release);
         self.in_flight = None;
-        live
     }
 }
 

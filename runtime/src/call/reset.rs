@@ -11,6 +11,13 @@ pub(crate) async fn reset(run: &Run, field: &FieldDef) -> Result<(), Error> {
     let caller = run.generation();
     let _in_flight = InFlight::new(caller);
     caller.check_live()?;
+    #[cfg(feature = "valkey")]
+    if let Some(replica) = caller.registry().replica() {
+        Box::pin(super::stored::reset(replica, caller, field)).await?;
+        if field.is_stored() {
+            return Ok(());
+        }
+    }
     let owner = reachable_owner(caller, field)?;
     let locked = lock_value(caller, owner, field.info(), Mode::Exclusive);
     if let Some(lock) = unless_stale(caller, &[], locked)

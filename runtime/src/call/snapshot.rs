@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::acquire::lock_for_filling;
+use super::acquire::lock_slot;
 use super::{Mark, is_enclosed_by, wait_at_most};
 use crate::field::Reach;
 use crate::registry::Generation;
@@ -38,23 +38,33 @@ pub(crate) fn check_may_fork(parent: &Arc<Generation>) -> Result<(), Error> {
     Ok(())
 }
 
-pub(crate) async fn copy_into_child(
-    parent: &Arc<Generation>,
-    child: &Arc<Generation>,
-) -> Result<(), Error> {
-    let originals = match try_lock_all(parent) {
-        Some(locks) => locks,
-        None => Box::pin(wait_at_most(parent, "a `copy` field", lock_all(parent))).await?,
-    };
-    for entry in originals.iter().filter_map(Lock::entry) {
-        entry
-            .check_walkable()
-            .map_err(|error| parent.refuse(error))?;
-        if let Some(mut lock) = lock_for_filling(child, child, entry.value.field()).await? {
-            lock.fill(entry.value.duplicate());
+/// A parent's `copy` values, held still.
+pub(crate) struct Snapshot<'a>(Vec<Lock<'a>>);
+
+impl<'a> Snapshot<'a> {
+    pub(crate) async fn take(parent: &'a Arc<Generation>) -> Result<Self, Error> {
+        let locks = match try_lock_all(parent) {
+            Some(locks) => locks,
+            None => Box::pin(wait_at_most(parent, "a `copy` field", lock_all(parent))).await?,
+        };
+        for entry in locks.iter().filter_map(Lock::entry) {
+            entry
+                .check_walkable()
+                .map_err(|error| parent.refuse(error))?;
         }
+        Ok(Self(locks))
     }
-    Ok(())
+
+    pub(crate) async fn copy_into(self, child: &Arc<Generation>) -> Result<(), Error> {
+        for entry in self.0.iter().filter_map(Lock::entry) {
+            if let Some(mut lock) =
+                lock_slot(child, child, entry.value.field(), Mode::Exclusive).await?
+            {
+                lock.fill(entry.value.duplicate());
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whether `locks` are just the `copy` slots, which can come and go while they are being locked.

@@ -127,6 +127,14 @@ pub(crate) struct Cleanup {
 }
 
 impl Cleanup {
+    /// Waits until each hook has returned or been abandoned.
+    #[cfg(feature = "valkey")]
+    pub(crate) async fn run_to_the_end(self) {
+        if let Some((_, done)) = self.own_hooks {
+            done.wait().await;
+        }
+    }
+
     /// Waits at most `hook_timeout` in all.
     pub(crate) async fn finished(self) {
         let any = self
@@ -149,7 +157,7 @@ impl Cleanup {
     }
 }
 
-async fn wait_for_hooks(limit: std::time::Duration, finished: impl Future<Output = ()>) {
+pub(crate) async fn wait_for_hooks(limit: std::time::Duration, finished: impl Future<Output = ()>) {
     // A hook that calls back in could be waiting for itself.
     if !job::is_inside_hook() {
         _ = sync::timeout(limit, finished).await;
@@ -170,7 +178,7 @@ pub(crate) fn with_deep_stack(drop_it: impl FnOnce() + Send) {
     std::thread::scope(|scope| _ = roomy.spawn_scoped(scope, drop_it));
 }
 
-fn report_failure(owner: &Generation, subject: impl std::fmt::Display, how: &str) {
+pub(crate) fn report_failure(owner: &Generation, subject: impl std::fmt::Display, how: &str) {
     owner.registry().counters.failed_hooks.fetch_add(1, Relaxed);
     tracing::error!(key = %owner.key(), "{subject} {how}");
 }

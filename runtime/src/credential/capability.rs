@@ -50,11 +50,11 @@ impl Capability {
     ) -> Result<R, E> {
         let generation = self.run.generation();
         let _in_flight = InFlight::new(generation);
+        generation.confirm_live().await?;
         let credential = self.current()?;
         let response = unless_stale(generation, &[], work(&credential)).await;
-        response
-            .filter(|_| generation.is_live())
-            .ok_or_else(|| generation.stale())?
+        generation.confirm_live().await?;
+        response.ok_or_else(|| generation.stale())?
     }
 
     /// Replaces the secret with the same account's next one. State stays, and no hook runs.
@@ -86,6 +86,7 @@ impl Capability {
         }
         let refresh = async {
             let _turn = wait_at_most(generation, "the credential", old.refreshing.lock()).await?;
+            generation.confirm_live().await?;
             if Arc::ptr_eq(&self.current()?.0, &old.credential.0) {
                 let new = Credential::new(&*self.name, next(&old.credential).await?);
                 self.run

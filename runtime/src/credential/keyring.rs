@@ -37,8 +37,13 @@ impl Published {
 }
 
 impl Keyring {
-    pub(crate) fn start_with(&self, credential: Credential) {
-        self.0.lock().push(Published::new(credential));
+    pub(crate) fn put(&self, credential: Credential) {
+        put(&mut self.0.lock(), credential);
+    }
+
+    #[cfg(feature = "valkey")]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
     }
 
     pub(crate) fn clear(&self) {
@@ -46,12 +51,17 @@ impl Keyring {
     }
 }
 
+fn put(keyring: &mut Vec<Published>, credential: Credential) {
+    keyring.retain(|it| it.credential.name() != credential.name());
+    keyring.push(Published::new(credential));
+}
+
 impl Generation {
     /// For `clear`, once this generation is marked as ended.
     pub(crate) fn pass_credentials_to(&self, next: &Self) {
         let credentials = std::mem::take(&mut *self.extras().keyring.0.lock());
         for published in credentials {
-            next.extras().keyring.start_with(published.credential);
+            next.extras().keyring.put(published.credential);
         }
     }
 }
@@ -64,9 +74,8 @@ impl Run {
     ///
     /// `Stale`; `NotRoot` in a child; `Conflict` if the name is taken, since switching accounts is
     /// [`rotate`](crate::Session::rotate); `Full` past 256 credentials.
-    #[expect(clippy::unused_async, reason = "a shared store is asked here")]
     pub async fn add_credential(&self, credential: Credential) -> Result<(), Error> {
-        let key = self.key();
+        self.generation().confirm_live().await?;
         self.with_keyring(|keyring| {
             let name = credential.name();
             let (kind, message) = if self.generation().parent().is_some() {
@@ -91,8 +100,17 @@ impl Run {
             Err(Error::new(kind, message))
         })?;
         self.generation().life.touch();
-        tracing::debug!(%key, "credential added");
+        tracing::debug!(key = %self.key(), "credential added");
         Ok(())
+    }
+
+    /// For `rotate` on a store, where the mirror can exist before its credential does.
+    #[cfg(feature = "valkey")]
+    pub(crate) fn publish(&self, credential: Credential) {
+        let mut keyring = self.generation().extras().keyring.0.lock();
+        if self.is_live() {
+            put(&mut keyring, credential);
+        }
     }
 
     /// The only way to the secret named `name`, bound to this generation. A child uses its root's.

@@ -13,7 +13,7 @@ use crate::{Dropped, Error, Run};
 /// One field of one struct value and its clones. Dropping it releases the field's values.
 pub struct FieldDef {
     pub(crate) tag: Tag,
-    pub(super) recipe: Arc<dyn Recipe>,
+    pub(crate) recipe: Arc<dyn Recipe>,
 }
 
 /// What a field and its values share.
@@ -21,7 +21,18 @@ pub(crate) struct FieldInfo {
     pub tag: Tag,
     pub label: Label,
     pub max_bytes: Option<usize>,
+    #[cfg(feature = "valkey")]
+    pub storage: Storage,
     pub(super) owners: Owners,
+}
+
+/// Where a field's values are when its sessions are in a shared store.
+#[cfg(feature = "valkey")]
+pub(crate) enum Storage {
+    Undeclared,
+    Local,
+    /// In the store, under `struct.field`.
+    Stored(Arc<str>),
 }
 
 /// A field's name in messages.
@@ -32,13 +43,16 @@ pub(crate) struct Label {
     pub name: &'static str,
 }
 
-pub(super) trait Recipe: Send + Sync {
+pub(crate) trait Recipe: Send + Sync {
     fn info(&self) -> &FieldInfo;
 
     fn initial_value(self: Arc<Self>, run: &Run) -> Initial<'_>;
+
+    #[cfg(feature = "valkey")]
+    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Box<dyn Value>, Error>;
 }
 
-pub(super) enum Initial<'a> {
+pub(crate) enum Initial<'a> {
     Ready(Box<dyn Value>),
     Pending(BoxFuture<'a, Result<Box<dyn Value>, Error>>),
 }
@@ -61,6 +75,9 @@ pub(crate) trait Value: Any + Send + Sync {
     /// Text that is safe between the delimiters of an injection. `None` without `inject`.
     fn render(&self) -> Option<Result<String, Error>>;
 
+    #[cfg(feature = "valkey")]
+    fn encode(&self) -> Result<Vec<u8>, Error>;
+
     /// Only for fields with a hook.
     fn into_hook(self: Box<Self>, dropped: Dropped) -> Hook;
 }
@@ -74,6 +91,36 @@ impl FieldDef {
         match Arc::clone(&self.recipe).initial_value(run) {
             Initial::Ready(value) => Ok(value),
             Initial::Pending(value) => value.await,
+        }
+    }
+}
+
+#[cfg(feature = "valkey")]
+impl FieldDef {
+    pub(crate) fn is_stored(&self) -> bool {
+        self.info().stored_name().is_some()
+    }
+
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Box<dyn Value>, Error> {
+        Arc::clone(&self.recipe).decode(bytes)
+    }
+
+    /// `None` for an `init_with`, which is not started.
+    pub(crate) fn ready_initial_value(&self, run: &Run) -> Option<Box<dyn Value>> {
+        match Arc::clone(&self.recipe).initial_value(run) {
+            Initial::Ready(value) => Some(value),
+            Initial::Pending(_) => None,
+        }
+    }
+}
+
+#[cfg(feature = "valkey")]
+impl FieldInfo {
+    pub fn stored_name(&self) -> Option<&str> {
+        if let Storage::Stored(name) = &self.storage {
+            Some(name)
+        } else {
+            None
         }
     }
 }

@@ -15,6 +15,8 @@ pub use callbacks::{DropHook, InitWith};
 pub use declaration::{Declaration, Declares, Field, Plain};
 pub use def::FieldDef;
 pub(crate) use def::{FieldInfo, Label, Value};
+#[cfg(feature = "valkey")]
+pub(crate) use def::{Recipe, Storage};
 pub use options::{Options, Sizing};
 pub use persistent::Persistent;
 pub use scoped::{Scoped, field};

@@ -5,6 +5,8 @@ use serde::de::DeserializeOwned;
 
 use super::callbacks::{AsyncInit, OnDrop, erase_init};
 use super::{DropHook, InitWith, Label, Reach};
+#[cfg(feature = "valkey")]
+use crate::valkey::{Codec, Persistence};
 use crate::value::{Measurement, measure_mut};
 use crate::{Error, SessionValue, inject};
 
@@ -20,6 +22,8 @@ pub struct Options<T> {
     pub(super) render: Option<Render<T>>,
     pub(super) max_bytes: Option<usize>,
     pub(super) trim: Option<fn(&mut T)>,
+    #[cfg(feature = "valkey")]
+    pub(super) persistence: Persistence<T>,
 }
 
 pub(super) enum Init<T> {
@@ -81,6 +85,8 @@ impl<T: Send + Sync + 'static> Options<T> {
             render: None,
             max_bytes: None,
             trim: None,
+            #[cfg(feature = "valkey")]
+            persistence: Persistence::Undeclared,
         }
     }
 
@@ -170,15 +176,27 @@ impl<T: Send + Sync + 'static> Options<T> {
     }
 
     /// A stored field of a struct with `persist = "name"`.
-    pub fn persist(self, _struct_name: &'static str) -> Self
+    #[cfg_attr(not(feature = "valkey"), expect(unused_variables))]
+    pub fn persist(self, struct_name: &'static str) -> Self
     where
         T: Serialize + DeserializeOwned,
     {
-        self
+        Self {
+            #[cfg(feature = "valkey")]
+            persistence: Persistence::Stored {
+                struct_name,
+                codec: Codec::new(),
+            },
+            ..self
+        }
     }
 
     /// `local`
     pub fn local(self) -> Self {
-        self
+        Self {
+            #[cfg(feature = "valkey")]
+            persistence: Persistence::Local,
+            ..self
+        }
     }
 }

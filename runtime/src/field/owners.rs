@@ -70,6 +70,11 @@ impl FieldInfo {
         }))
     }
 
+    #[cfg(feature = "valkey")]
+    pub(crate) fn is_released(&self) -> bool {
+        self.owners.0.lock().released
+    }
+
     pub(super) fn release_all(&self) {
         let released = List {
             released: true,

@@ -1,4 +1,5 @@
 use super::FieldDef;
+use crate::{Error, Sessions};
 
 /// A struct whose state can live in a shared store: one marked
 /// `#[session_scoped(persist = "name")]`, which implements this.
@@ -9,4 +10,9 @@ use super::FieldDef;
 pub trait Persistent {
     #[doc(hidden)]
     fn fields(&self) -> Vec<&FieldDef>;
+
+    #[doc(hidden)]
+    fn registered(&self, _: &Sessions) -> Result<(), Error> {
+        Ok(())
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::callbacks::{AsyncInit, OnDrop, erase_init};
 use super::options::Init;
 use super::{Declaration, DropHook, FieldDef, InitWith, Plain, Stored};
-use crate::call::{self, Access, Call, place, place_mut};
+use crate::call::{self, Access, Call};
 use crate::{Dropped, Error, Run};
 
 /// One value of `T` for each session, reachable only with a [`Run`].
@@ -104,10 +104,10 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// `Stale`, `NoUser`, `Busy` or `Reentrant`; at first use, also `Init` or `Full`.
     pub async fn read<R>(&self, run: &Run, read: impl FnOnce(&T) -> R) -> Result<R, Error> {
-        let mut call = Call::read(run, "Scoped::read", [field(self)]);
+        let mut call = Call::new(run, "Scoped::read", [field(self)], Access::READ);
         let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| read(place(self, hold)));
-        call.finish(Some(output)).await
+        let output = driver.run(|| hold.value().map(Stored::get).map(read));
+        call.finish(output).await
     }
 
     /// Changes this run's value, which is made first if there is none.
@@ -116,10 +116,10 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// As for [`read`](Self::read), and `TooLarge` or `Full` if an earlier write crossed a limit.
     pub async fn write<R>(&self, run: &Run, write: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
-        let mut call = Call::write(run, "Scoped::write", [field(self)]);
+        let mut call = Call::new(run, "Scoped::write", [field(self)], Access::WRITE);
         let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| write(place_mut(self, hold)));
-        call.finish(Some(output)).await
+        let output = driver.run(|| hold.value_mut().map(Stored::get_mut).map(write));
+        call.finish(output).await
     }
 
     /// Looks at this run's value if there is one. It creates nothing.

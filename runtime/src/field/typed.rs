@@ -10,6 +10,11 @@ use super::{FieldDef, FieldInfo, Options, Tag, Value};
 use crate::cleanup::Hook;
 use crate::value::Measurement;
 use crate::{Dropped, Error, ErrorKind, Run, inject};
+#[cfg(feature = "valkey")]
+use crate::{
+    field::Storage,
+    valkey::{Codec, Persistence},
+};
 
 struct Typed<T> {
     info: FieldInfo,
@@ -32,6 +37,14 @@ impl FieldDef {
             tag,
             label,
             max_bytes,
+            #[cfg(feature = "valkey")]
+            storage: match options.persistence {
+                Persistence::Undeclared => Storage::Undeclared,
+                Persistence::Local => Storage::Local,
+                Persistence::Stored { struct_name, .. } => {
+                    Storage::Stored(format!("{struct_name}.{}", label.name).into())
+                }
+            },
             owners: Owners::default(),
         };
         Self {
@@ -44,6 +57,20 @@ impl FieldDef {
 impl<T: Send + Sync + 'static> Recipe for Typed<T> {
     fn info(&self) -> &FieldInfo {
         &self.info
+    }
+
+    #[cfg(feature = "valkey")]
+    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Box<dyn Value>, Error> {
+        // The decoder's own error is left out, since it can quote the value.
+        let value = (self.codec().decode)(bytes).map_err(|_| {
+            let message = format!(
+                "the stored value of {} does not decode as its type, and was left as it is; \
+                 run a version that can read it, or reset the field",
+                self.info.label
+            );
+            Error::new(ErrorKind::Encoding, message)
+        })?;
+        Ok(Box::new(Stored { value, field: self }))
     }
 
     fn initial_value(self: Arc<Self>, run: &Run) -> Initial<'_> {
@@ -68,6 +95,16 @@ impl<T: Send + Sync + 'static> Recipe for Typed<T> {
                 }
             }
         }))
+    }
+}
+
+#[cfg(feature = "valkey")]
+impl<T> Typed<T> {
+    fn codec(&self) -> &Codec<T> {
+        let Persistence::Stored { codec, .. } = &self.options.persistence else {
+            unreachable!("only a field with a stored name gets to a store")
+        };
+        codec
     }
 }
 
@@ -141,6 +178,17 @@ impl<T: Send + Sync + 'static> Value for Stored<T> {
         Some(match self.field.options.render.as_ref()? {
             Render::Json(json) => json(&self.value, self.field.info.label),
             Render::Text(text) => Ok(inject::escape_text(text(&self.value))),
+        })
+    }
+
+    #[cfg(feature = "valkey")]
+    fn encode(&self) -> Result<Vec<u8>, Error> {
+        (self.field.codec().encode)(&self.value).map_err(|cause| {
+            let message = format!(
+                "{} cannot be serialized, so this call's changes were not saved",
+                self.field.info.label
+            );
+            Error::caused(ErrorKind::Encoding, message, cause)
         })
     }
 

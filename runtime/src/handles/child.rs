@@ -1,6 +1,5 @@
 use std::ops::Deref;
 
-use crate::cleanup::Cleanup;
 use crate::{Error, Run};
 
 /// A sub-agent's session, from [`Run::child`]. It dereferences to its own [`Run`].
@@ -12,7 +11,7 @@ use crate::{Error, Run};
 pub struct Child(Run);
 
 impl Child {
-    pub(super) fn new(run: Run) -> Self {
+    pub(crate) fn new(run: Run) -> Self {
         Self(run)
     }
 
@@ -22,17 +21,17 @@ impl Child {
     ///
     /// None in memory; `Backend` on a shared store.
     pub async fn end(self) -> Result<(), Error> {
-        self.end_now().finished().await;
-        Ok(())
-    }
-
-    fn end_now(&self) -> Cleanup {
         let child = self.0.generation();
-        if child.is_live() {
-            child.registry().end_child(child)
-        } else {
-            Cleanup::default()
+        if !child.is_live() {
+            return Ok(());
         }
+        let cleanup = child.registry().end_child(child);
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = child.registry().replica() {
+            Box::pin(replica.end_child(child)).await?;
+        }
+        cleanup.finished().await;
+        Ok(())
     }
 }
 
@@ -46,6 +45,13 @@ impl Deref for Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.end_now();
+        let child = self.0.generation();
+        if child.is_live() {
+            child.registry().end_child(child);
+            #[cfg(feature = "valkey")]
+            if let Some(replica) = child.registry().replica() {
+                replica.end_child_soon(child);
+            }
+        }
     }
 }

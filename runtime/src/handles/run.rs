@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::call::{check_may_fork, copy_into_child, unless_stale};
+use crate::call::{Snapshot, check_may_fork, unless_stale};
 use crate::registry::{Generation, InFlight};
 use crate::{Child, Error, Key};
 
@@ -61,12 +61,29 @@ impl Run {
         let _in_flight = InFlight::new(parent);
         parent.check_live()?;
         check_may_fork(parent)?;
+        parent.registry().check_depth(parent)?;
         parent.make_room()?;
-        let child = Child::new(parent.registry().open_child(parent)?);
-        let copied = unless_stale(parent, &[], copy_into_child(parent, child.generation())).await;
-        child.generation().check_live()?;
-        copied.ok_or_else(|| parent.stale())??;
-        Ok(child)
+        let fork = async {
+            let snapshot = Snapshot::take(parent).await?;
+            let child = self.open_child().await?;
+            snapshot.copy_into(child.generation()).await?;
+            child.generation().check_live().map(|()| child)
+        };
+        unless_stale(parent, &[], fork)
+            .await
+            .ok_or_else(|| parent.stale())?
+    }
+
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
+    async fn open_child(&self) -> Result<Child, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.0.registry().replica() {
+            return Box::pin(replica.fork(&self.0)).await;
+        }
+        self.0
+            .registry()
+            .open_child(&self.0, |_| ())
+            .map(Child::new)
     }
 }
 

@@ -35,8 +35,12 @@ impl Session {
     /// # Errors
     ///
     /// `Stale` once the session has ended, even if its id was opened again; `Closed`.
-    #[expect(clippy::unused_async, reason = "a shared store is asked here")]
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     pub async fn run(&self) -> Result<Run, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.0.registry.replica() {
+            return Box::pin(replica.sample(&self.0)).await;
+        }
         self.0.registry.sample(&self.0)
     }
 
@@ -73,6 +77,10 @@ impl Session {
         reason: DropReason,
         credential: Option<Credential>,
     ) -> Result<Run, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.0.registry.replica() {
+            return Box::pin(replica.renew(&self.0, reason, credential)).await;
+        }
         let (run, cleanup) = self.0.registry.renew(&self.0, reason, credential)?;
         cleanup.finished().await;
         Ok(run)
@@ -84,6 +92,10 @@ impl Session {
     ///
     /// None in memory; `Backend` on a shared store.
     pub async fn end(&self) -> Result<(), Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.0.registry.replica() {
+            return Box::pin(replica.end_session(&self.0)).await;
+        }
         self.0.registry.end_session(&self.0).finished().await;
         Ok(())
     }

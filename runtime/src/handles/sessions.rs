@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::space::{Space, session_calls};
 use crate::id::Subject;
 use crate::registry::Registry;
-use crate::{Builder, Error, IntoId, Stats, User};
+use crate::{Builder, Error, IntoId, Persistent, Stats, User};
 
 /// The registry of sessions. Clones are cheap and reach the same sessions; two registries share
 /// nothing.
@@ -50,8 +50,8 @@ impl Sessions {
         Builder::default()
     }
 
-    pub(crate) fn from_settings(settings: Builder) -> Self {
-        Self(Arc::new(Owner(Arc::new(Registry::new(settings)))))
+    pub(crate) fn from_registry(registry: Registry) -> Self {
+        Self(Arc::new(Owner(Arc::new(registry))))
     }
 
     #[inline]
@@ -86,9 +86,33 @@ impl Sessions {
         ))
     }
 
+    /// Makes a struct known to a shared store before its first use, so that this replica runs its
+    /// hooks from the start, and a clash of names shows at start-up. In memory it does nothing.
+    ///
+    /// # Errors
+    ///
+    /// `Conflict` if a separately built value has the same stored name.
+    pub fn register(&self, tool: &impl Persistent) -> Result<(), Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.registry().replica() {
+            for field in tool.fields() {
+                replica
+                    .admit(field)
+                    .map_err(|error| self.registry().refuse(None, error))?;
+            }
+        }
+        tool.registered(self)
+    }
+
     /// The current size and the counters.
     pub fn stats(&self) -> Stats {
-        self.registry().stats()
+        #[cfg_attr(not(feature = "valkey"), expect(unused_mut))]
+        let mut stats = self.registry().stats();
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.registry().replica() {
+            replica.add_to(&mut stats);
+        }
+        stats
     }
 
     /// Does now what the background task would: measures, expires, evicts, and waits for the queued
@@ -97,13 +121,24 @@ impl Sessions {
         let registry = self.registry();
         registry.revive();
         registry.tidy().await;
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = registry.replica() {
+            Box::pin(replica.sweep()).await;
+        }
+
         registry.hooks.drain(registry).await;
     }
 
     /// Ends every session and user, and waits for the hooks, at most `hook_timeout`. From then on,
     /// calls get [`Closed`](crate::ErrorKind::Closed).
+    ///
+    /// On a shared store it only detaches this replica, and the sessions go on without it.
     pub async fn shutdown(&self) {
         let registry = self.registry();
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = registry.replica() {
+            return Box::pin(replica.detach()).await;
+        }
         registry.close();
         registry.hooks.drain(registry).await;
     }

@@ -13,7 +13,7 @@ pub(crate) struct Space<'a> {
     pub user: Option<&'a str>,
 }
 
-#[expect(clippy::unused_async, reason = "a shared store is asked here")]
+#[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
 impl Space<'_> {
     #[inline]
     pub fn find(self, namespace: Namespace, id: Option<&str>) -> Option<Run> {
@@ -24,7 +24,7 @@ impl Space<'_> {
         })
     }
 
-    async fn reach(
+    pub async fn reach(
         self,
         namespace: Namespace,
         id: Option<&str>,
@@ -34,7 +34,12 @@ impl Space<'_> {
         if let Some(run) = self.find(namespace, id) {
             return Ok(Some(run));
         }
-        registry.open(registry.address(namespace, user, id)?, if_absent)
+        let address = registry.address(namespace, user, id)?;
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = registry.replica() {
+            return Box::pin(replica.open(address, if_absent)).await;
+        }
+        registry.open(address, if_absent)
     }
 
     pub async fn run(self, namespace: Namespace, id: Option<&str>) -> Result<Run, Error> {

@@ -40,8 +40,12 @@ impl User {
     /// # Errors
     ///
     /// `Closed`.
-    #[expect(clippy::unused_async, reason = "a shared store is asked here")]
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     pub async fn sessions(&self) -> Result<Vec<String>, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.sessions.registry().replica() {
+            return Box::pin(replica.session_ids(&self.id)).await;
+        }
         self.sessions.registry().session_ids(&self.id)
     }
 
@@ -65,6 +69,11 @@ impl User {
     }
 
     async fn end(&self, forget: bool) -> Result<(), Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.sessions.registry().replica() {
+            return Box::pin(replica.end_user(&self.id, forget)).await;
+        }
+
         self.sessions
             .registry()
             .end_user(&self.id, forget)?

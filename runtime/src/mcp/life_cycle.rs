@@ -13,7 +13,7 @@ use serde_json::json;
 use super::caller::Caller;
 use super::{ARGUMENT, schema};
 use crate::Error;
-use crate::builder::Limits;
+use crate::limits::Limits;
 
 pub(super) const START: &str = "session_start";
 pub(super) const END: &str = "session_end";

@@ -44,7 +44,7 @@ impl<T: ServerHandler> Server<T> {
     /// `&Session` has a `session` argument of its own.
     #[track_caller]
     pub fn new(tools: T, sessions: Sessions) -> Self {
-        let life_cycle = life_cycle::tools(&sessions.registry().limits);
+        let life_cycle = life_cycle::tools(sessions.registry().stated_limits());
         for Tool { name, .. } in &life_cycle {
             // This builds the router if nothing has yet, which checks the arguments.
             let taken = tools.get_tool(name).is_some();

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::cleanup::with_deep_stack;
@@ -45,6 +46,23 @@ impl Bucket {
     }
 }
 
+impl Serialize for Bucket {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Bucket {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = BTreeMap::<String, Value>::deserialize(deserializer)?;
+        let bytes = entries
+            .iter()
+            .map(|(key, value)| entry_bytes(key, value))
+            .sum();
+        Ok(Self { entries, bytes })
+    }
+}
+
 fn entry_bytes(key: &str, value: &Value) -> usize {
     NODE_SHARE + key.len() + Meter::heap_size(value).unwrap_or_default()
 }
@@ -63,9 +81,12 @@ pub(super) fn check_depth(value: Value) -> Result<Value, Error> {
 
 pub(super) enum ForSession {}
 pub(super) enum ForUser {}
+pub(super) enum ForEveryone {}
 
 fn options(name: &'static str) -> Options<Bucket> {
-    Options::new("Memory", name, Sizing::with(Bucket::bytes)).init(Bucket::default)
+    Options::new("Memory", name, Sizing::with(Bucket::bytes))
+        .init(Bucket::default)
+        .persist("session-scoped/memory")
 }
 
 impl Declaration<Bucket> for ForSession {
@@ -77,5 +98,11 @@ impl Declaration<Bucket> for ForSession {
 impl Declaration<Bucket> for ForUser {
     fn options() -> Options<Bucket> {
         options("user").user(Bucket::clone)
+    }
+}
+
+impl Declaration<Bucket> for ForEveryone {
+    fn options() -> Options<Bucket> {
+        options("global")
     }
 }

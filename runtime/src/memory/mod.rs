@@ -1,9 +1,12 @@
 //! A key-value tool whose scope is chosen at run time.
 
 mod bucket;
+#[cfg(feature = "valkey")]
+mod global;
 mod recall;
 mod scope;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -12,12 +15,12 @@ use serde_json::Value;
 pub use recall::Recall;
 pub use scope::{Refusal, Resolution, Scope};
 
-use self::bucket::{Bucket, ForSession, ForUser};
-use crate::builder::MAX_VALUE_BYTES;
+use self::bucket::{Bucket, ForEveryone, ForSession, ForUser};
 use crate::call::{Access, Call};
 use crate::field::{FieldDef, Stored, field};
+use crate::limits::MAX_VALUE_BYTES;
 use crate::sync::Mutex;
-use crate::{Error, ErrorKind, Run, Scoped};
+use crate::{Error, ErrorKind, Persistent, Run, Scoped};
 
 /// A JSON key-value tool with a bucket for each session, one for each user and a shared one.
 ///
@@ -41,11 +44,18 @@ use crate::{Error, ErrorKind, Run, Scoped};
 /// ```
 ///
 /// Clones reach the same buckets. A child starts with an empty session bucket.
+///
+/// On a shared store all three kinds are stored. A call with no run cannot tell which store that is,
+/// so [`register`](crate::Sessions::register) the memory at start-up.
 #[derive(Clone, Default)]
 pub struct Memory {
     session: Scoped<Bucket, ForSession>,
     user: Scoped<Bucket, ForUser>,
     shared: Arc<Mutex<Bucket>>,
+    /// The shared bucket on a store.
+    global: Scoped<Bucket, ForEveryone>,
+    #[cfg(feature = "valkey")]
+    home: Arc<global::Home>,
 }
 
 impl Memory {
@@ -125,21 +135,32 @@ impl Memory {
         Ok(removed.unwrap_or(false))
     }
 
-    /// The run and field behind `scope`. `None` is the shared bucket.
-    fn select<'a>(
+    /// The run and field behind `scope`. `None` is the shared bucket in this process.
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
+    async fn select<'a>(
         &'a self,
         run: Option<&'a Run>,
         scope: Scope,
-    ) -> Result<Option<(&'a Run, &'a FieldDef)>, Error> {
-        match (scope.resolve(run), run) {
-            (Resolution::Refused(refusal), _) => Err(refusal.into_error(run, scope)),
-            (Resolution::Shared, _) => Ok(None),
-            (Resolution::Identity(_), Some(run)) if scope == Scope::User => {
-                Ok(Some((run, field(&self.user))))
-            }
-            (Resolution::Identity(_), Some(run)) => Ok(Some((run, field(&self.session)))),
-            (Resolution::Identity(_), None) => unreachable!("an identity comes from a run"),
+    ) -> Result<Option<(Cow<'a, Run>, &'a FieldDef)>, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(run) = run {
+            self.move_in(run.generation().registry())?;
         }
+        let field = match scope.resolve(run) {
+            Resolution::Refused(refusal) => return Err(refusal.into_error(run, scope)),
+            Resolution::Identity(_) if scope == Scope::User => field(&self.user),
+            Resolution::Identity(_) => field(&self.session),
+            #[cfg(feature = "valkey")]
+            Resolution::Shared => {
+                return Ok(self
+                    .global_run(run)
+                    .await?
+                    .map(|run| (Cow::Owned(run), field(&self.global))));
+            }
+            #[cfg(not(feature = "valkey"))]
+            Resolution::Shared => return Ok(None),
+        };
+        Ok(run.map(|run| (Cow::Borrowed(run), field)))
     }
 
     async fn look<R>(
@@ -148,10 +169,10 @@ impl Memory {
         scope: Scope,
         look: impl FnOnce(&Bucket) -> R,
     ) -> Result<Option<R>, Error> {
-        let Some((run, field)) = self.select(run, scope)? else {
+        let Some((run, field)) = self.select(run, scope).await? else {
             return Ok(Some(look(&self.shared.lock())));
         };
-        let mut call = Call::new(run, "Memory::read", [field], Access::PEEK);
+        let mut call = Call::new(&run, "Memory::read", [field], Access::PEEK);
         let (_, [hold]) = call.enter().await?;
         let output = hold.value().map(Stored::get).map(look);
         call.finish(Some(output)).await
@@ -164,7 +185,7 @@ impl Memory {
         access: Access,
         change: impl FnOnce(&mut Bucket) -> R,
     ) -> Result<Option<R>, Error> {
-        let Some((run, field)) = self.select(run, scope)? else {
+        let Some((run, field)) = self.select(run, scope).await? else {
             let limits = run.map(|run| &run.generation().registry().limits);
             let cap = limits.map_or(MAX_VALUE_BYTES, |limits| limits.max_value_bytes);
             let mut bucket = self.shared.lock();
@@ -176,10 +197,21 @@ impl Memory {
             }
             return Ok(Some(change(&mut bucket)));
         };
-        let mut call = Call::new(run, "Memory::write", [field], access);
+        let mut call = Call::new(&run, "Memory::write", [field], access);
         let (_, [hold]) = call.enter().await?;
         let output = hold.value_mut().map(Stored::get_mut).map(change);
         call.finish(Some(output)).await
+    }
+}
+
+impl Persistent for Memory {
+    fn fields(&self) -> Vec<&FieldDef> {
+        vec![field(&self.session), field(&self.user), field(&self.global)]
+    }
+
+    #[cfg(feature = "valkey")]
+    fn registered(&self, sessions: &crate::Sessions) -> Result<(), Error> {
+        self.move_in(sessions.registry())
     }
 }
 

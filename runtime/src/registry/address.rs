@@ -19,29 +19,34 @@ pub(super) fn keyed_hasher() -> KeyedHasher {
 }
 
 /// Who chose an id. The same text in two namespaces names two sessions.
+///
+/// A store keeps these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub(crate) enum Namespace {
     /// The host, through `open` or `run`.
-    Host,
+    Host = 0,
     /// The library, through `create`.
-    Minted,
+    Minted = 1,
     /// Not a session: the id is a user's.
-    User,
+    User = 2,
+    /// The one session that holds a store's global memory.
+    #[cfg(feature = "valkey")]
+    Global = 3,
     /// An MCP server, for one connection.
     #[cfg(feature = "mcp")]
-    Connection,
+    Connection = 4,
     /// This and the rest: an MCP host, through its conversation key.
     #[cfg(feature = "mcp")]
-    ChatGpt,
+    ChatGpt = 5,
     #[cfg(feature = "mcp")]
-    VsCode,
+    VsCode = 6,
     #[cfg(feature = "mcp")]
-    Goose,
+    Goose = 7,
     #[cfg(feature = "mcp")]
-    Codex,
+    Codex = 8,
     #[cfg(feature = "mcp")]
-    OtherHost,
+    OtherHost = 9,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::reaping::Pool;
 use super::{Chore, Generation, Life, Registry};
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::limits::Limit;
 
 impl Generation {
     pub(crate) fn count_value_added(&self) {
@@ -40,26 +41,14 @@ impl Generation {
     /// Evicts until a write may go ahead.
     pub(crate) fn make_room(&self) -> Result<(), Error> {
         let registry = self.registry();
-        let (whose, name, limit) = if !registry.relieve_account(self.life.account()) {
-            (
-                "this user or conversation",
-                "max_bytes_per_user",
-                registry.limits.max_bytes_per_user,
-            )
+        let limit = if !registry.relieve_account(self.life.account()) {
+            Limit::BytesPerUser
         } else if !registry.relieve_total() {
-            (
-                "the server",
-                "max_total_bytes",
-                registry.limits.max_total_bytes,
-            )
+            Limit::TotalBytes
         } else {
             return Ok(());
         };
-        let message = format!(
-            "{whose} is past its limit of {limit} stored bytes (`{name}`), so nothing more can be \
-             written; reset some state, end a session or try again later"
-        );
-        Err(self.refuse(Error::new(ErrorKind::Full, message)))
+        Err(self.refuse(registry.limits.reached(limit)))
     }
 
     /// How many more bytes fit before a shared limit is crossed.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::builder::Limits;
+use crate::limits::Limits;
 use crate::sync::Instant;
 
 /// Microseconds since the registry was made.

@@ -38,22 +38,42 @@ impl Registry {
     ) -> Result<(Run, Cleanup), Error> {
         let (run, cleanup) = self.change(|ledger, ended| {
             let old = ledger.use_root(life, ended)?;
-            ledger.end_tree(&old, reason, ended);
-            let new = Generation::new(Arc::clone(life), ledger.next_serial());
-            if reason == DropReason::Cleared {
-                old.pass_credentials_to(&new);
-            }
-            if let Some(credential) = credential {
-                new.extras().keyring.start_with(credential);
-            }
-            ledger.count_sessions(life);
-            self.roots
-                .update_sync(&life.address(), |_, root| *root = Arc::clone(&new));
-            Ok(Run::new(new))
+            Ok(Run::new(self.replace_root(
+                ledger,
+                &old,
+                reason,
+                ended,
+                |new| {
+                    if let Some(credential) = credential {
+                        new.extras().keyring.put(credential);
+                    }
+                },
+            )))
         });
         let run = run.map_err(|error| self.refuse(None, error))?;
         tracing::debug!(key = %run.key(), "generation started");
         Ok((run, cleanup))
+    }
+
+    /// `prepare` sees the new generation before anyone else can.
+    pub(super) fn replace_root(
+        &self,
+        ledger: &mut Ledger,
+        old: &Arc<Generation>,
+        reason: DropReason,
+        ended: &mut Ended,
+        prepare: impl FnOnce(&Arc<Generation>),
+    ) -> Arc<Generation> {
+        ledger.end_tree(old, reason, ended);
+        let new = Generation::new(Arc::clone(&old.life), ledger.next_serial());
+        if reason == DropReason::Cleared {
+            old.pass_credentials_to(&new);
+        }
+        prepare(&new);
+        ledger.count_sessions(&new.life);
+        self.roots
+            .update_sync(&new.life.address(), |_, root| *root = Arc::clone(&new));
+        new
     }
 
     pub(crate) fn end_session(&self, life: &Arc<Life>) -> Cleanup {

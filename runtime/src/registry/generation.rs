@@ -36,6 +36,8 @@ pub(crate) struct Extras {
     pub ended: Notify,
     pub keyring: Keyring,
     pub hooks_below: HooksBelow,
+    #[cfg(feature = "valkey")]
+    pub link: std::sync::OnceLock<crate::valkey::Link>,
     lineage: Option<Lineage>,
     /// The live children, by serial. Changed under the ledger.
     pub(super) children: Mutex<BTreeMap<u64, Arc<Generation>>>,
@@ -84,6 +86,10 @@ impl Generation {
     }
 
     pub(crate) fn key(&self) -> Key {
+        #[cfg(feature = "valkey")]
+        if let Some(token) = self.token() {
+            return Key(token.0);
+        }
         Key(self.registry().first_key.wrapping_add(self.serial.into()))
     }
 
@@ -180,6 +186,16 @@ impl Generation {
         } else {
             Err(self.stale())
         }
+    }
+
+    /// [`Self::check_live`] before or after a step that leaves the process. A mirror asks its store.
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
+    pub(crate) async fn confirm_live(self: &Arc<Self>) -> Result<(), Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(replica) = self.registry().replica() {
+            Box::pin(replica.confirm(self)).await?;
+        }
+        self.check_live()
     }
 
     #[cold]

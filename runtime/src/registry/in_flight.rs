@@ -39,10 +39,14 @@ impl Generation {
     pub(super) fn close_if(self: &Arc<Self>, may_close: impl FnOnce(&[Arc<Self>]) -> bool) -> bool {
         let mut tree = Vec::new();
         self.collect_tree(&mut tree);
-        tree.iter().for_each(|member| member.set_closing(true));
+        for member in &tree {
+            member.set_closing(true);
+        }
         let closed = may_close(&tree);
         if !closed {
-            tree.iter().for_each(|member| member.set_closing(false));
+            for member in &tree {
+                member.set_closing(false);
+            }
         }
         closed
     }

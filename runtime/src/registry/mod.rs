@@ -18,6 +18,8 @@ mod in_flight;
 mod janitor;
 mod ledger;
 mod life;
+#[cfg(feature = "valkey")]
+mod mirror;
 mod opening;
 mod reaping;
 
@@ -30,14 +32,16 @@ pub(crate) use in_flight::InFlight;
 pub(crate) use janitor::Chore;
 pub(crate) use life::Life;
 pub(crate) use opening::IfAbsent;
+#[cfg(feature = "valkey")]
+pub(crate) use opening::session_ended;
 
 use self::address::{Addressed, KeyedHasher, keyed_hasher};
 use self::clock::Clock;
 use self::janitor::Janitor;
 use self::ledger::Ledger;
-use crate::builder::Limits;
 use crate::cleanup::HookQueue;
 use crate::id::{self, Predicate, Subject};
+use crate::limits::Limits;
 use crate::sync::{AtomicUsize, HashMap, Mutex};
 use crate::{Builder, Error, Key, Stats};
 
@@ -46,6 +50,8 @@ pub(crate) struct Registry {
     pub hooks: HookQueue,
     pub janitor: Janitor,
     pub counters: Counters,
+    #[cfg(feature = "valkey")]
+    pub store: Option<Box<crate::valkey::Store>>,
     refused_ids: Vec<Predicate>,
     require_user: bool,
     /// Random, so that keys differ between registries.
@@ -74,6 +80,8 @@ impl Registry {
             hooks: HookQueue::default(),
             janitor: Janitor::default(),
             counters: Counters::default(),
+            #[cfg(feature = "valkey")]
+            store: None,
             refused_ids: settings.refused_ids,
             require_user: settings.require_user,
             first_key: random(),
@@ -95,6 +103,30 @@ impl Registry {
         }
     }
 
+    /// The limits that the host set. A mirror's own are lifted.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn stated_limits(&self) -> &Limits {
+        #[cfg(feature = "valkey")]
+        if let Some(store) = &self.store {
+            return &store.limits;
+        }
+        &self.limits
+    }
+
+    pub(crate) fn count_eviction(&self) {
+        self.counters.evictions.fetch_add(1, Relaxed);
+    }
+
+    /// Whether the sessions are in a shared store, and this registry only mirrors them.
+    #[inline]
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_self))]
+    pub(crate) fn is_mirror(&self) -> bool {
+        #[cfg(feature = "valkey")]
+        return self.store.is_some();
+        #[cfg(not(feature = "valkey"))]
+        false
+    }
+
     pub(crate) fn check_id<'a>(
         &self,
         id: Option<&'a str>,
@@ -106,6 +138,9 @@ impl Registry {
     /// Counts and traces an error on its way to the caller.
     #[cold]
     pub(crate) fn refuse(&self, key: Option<Key>, error: Error) -> Error {
+        if !error.is_first_report() {
+            return error;
+        }
         self.counters.refusals.fetch_add(1, Relaxed);
         let key = key.map(tracing::field::display);
         tracing::debug!(key, kind = ?error.kind(), reason = error.own_message(), "refused");

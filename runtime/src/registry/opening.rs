@@ -7,6 +7,7 @@ use super::reaping::Pool;
 use super::{Address, Generation, Life, Namespace, Registry};
 use crate::cleanup::Ended;
 use crate::id::{self, Subject};
+use crate::limits::Limit;
 use crate::{Error, ErrorKind, Run};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +21,7 @@ impl Registry {
     /// only valid addresses get into the map.
     #[inline]
     pub(crate) fn find(&self, address: Address<'_>) -> Option<Run> {
-        if address.id.len() > id::MAX_LEN {
+        if address.id.len() > id::MAX_LEN || self.is_mirror() {
             return None;
         }
         let run = Run::new(self.roots.read_sync(&address, |_, root| {
@@ -106,7 +107,7 @@ impl Registry {
         Ok((Some(Run::new(ledger.add_root(self, address, now))), true))
     }
 
-    pub(crate) fn open_child(&self, parent: &Arc<Generation>) -> Result<Run, Error> {
+    pub(crate) fn check_depth(&self, parent: &Generation) -> Result<(), Error> {
         if parent.depth() >= self.limits.max_depth {
             let message = format!(
                 "sub-agents are nested {} deep, the limit (`max_depth`); do the work in this one",
@@ -114,12 +115,23 @@ impl Registry {
             );
             return Err(parent.refuse(Error::new(ErrorKind::Full, message)));
         }
+        Ok(())
+    }
+
+    /// `prepare` sees the child before anyone else can.
+    pub(crate) fn open_child(
+        &self,
+        parent: &Arc<Generation>,
+        prepare: impl FnOnce(&Arc<Generation>),
+    ) -> Result<Run, Error> {
         let (child, _) = self.change(|ledger, ended| {
             if !parent.is_live() {
                 return Ok(None);
             }
             self.make_room_for_session(ledger, Some(parent.life.account()), ended)?;
-            Ok(Some(Run::new(ledger.add_child(parent))))
+            let child = ledger.add_child(parent);
+            prepare(&child);
+            Ok(Some(Run::new(child)))
         });
         let child = child
             .map_err(|error| parent.refuse(error))?
@@ -134,18 +146,11 @@ impl Registry {
         account: Option<&Arc<Life>>,
         ended: &mut Ended,
     ) -> Result<(), Error> {
-        let full = |whose, name, limit| {
-            let message = format!(
-                "{whose} has reached its limit of {limit} sessions (`{name}`), and none is idle; \
-                 end a session or try again later"
-            );
-            Err(Error::new(ErrorKind::Full, message))
-        };
         if let Some(account) = account {
             let limit = self.limits.max_sessions_per_user;
             while account.session_count() >= limit {
                 if !ledger.evict(self, Pool::Of(account), ended) {
-                    return full("this user or conversation", "max_sessions_per_user", limit);
+                    return Err(self.limits.reached(Limit::SessionsPerUser));
                 }
             }
         }
@@ -158,7 +163,7 @@ impl Registry {
                 return Ok(());
             }
             if !ledger.evict(self, Pool::All, ended) {
-                return full("the server", "max_sessions", limit);
+                return Err(self.limits.reached(Limit::Sessions));
             }
         }
     }
@@ -245,11 +250,13 @@ impl Ledger {
             .current(life)
             .filter(|root| !self.expire_if_due(root, now, ended));
         life.activity.mark_used(now);
-        root.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Stale,
-                "the session has ended or expired; start a new session",
-            )
-        })
+        root.ok_or_else(session_ended)
     }
+}
+
+pub(crate) fn session_ended() -> Error {
+    Error::new(
+        ErrorKind::Stale,
+        "the session has ended or expired; start a new session",
+    )
 }

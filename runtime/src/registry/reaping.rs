@@ -83,7 +83,7 @@ impl Ledger {
             return false;
         };
         self.end(&victim, DropReason::Evicted, ended);
-        registry.counters.evictions.fetch_add(1, Relaxed);
+        registry.count_eviction();
         true
     }
 
@@ -146,7 +146,7 @@ impl Registry {
     }
 }
 
-fn has_live_handle(root: &Generation) -> bool {
+pub(super) fn has_live_handle(root: &Generation) -> bool {
     root.run_handles.load(SeqCst) != 0
         || root.life.session_handles.load(SeqCst) != 0
         || root.has_children()

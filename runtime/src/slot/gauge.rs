@@ -61,6 +61,18 @@ impl Entry {
         entry
     }
 
+    /// For a value that is measured and trimmed like the others, and that a store accounts for.
+    #[cfg(feature = "valkey")]
+    pub(crate) fn unbudgeted(value: Box<dyn Value>, owner: &Generation) -> Self {
+        let mut entry = Self {
+            value,
+            charged: 0,
+            concern: None,
+        };
+        entry.assess(owner);
+        entry
+    }
+
     pub(super) fn uncharge(&self, owner: &Generation) {
         owner.count_value_removed(self.charged);
     }
@@ -121,7 +133,16 @@ impl Entry {
         self.measure(owner);
     }
 
-    pub(crate) fn measure(&mut self, owner: &Generation) {
+    fn measure(&mut self, owner: &Generation) {
+        let before = self.charged;
+        self.assess(owner);
+        if before != self.charged {
+            owner.recharge(before, self.charged);
+        }
+    }
+
+    #[inline]
+    fn assess(&mut self, owner: &Generation) {
         let cap = self
             .value
             .field()
@@ -135,16 +156,18 @@ impl Entry {
         // Clamped so that no `size` function can wrap the totals around.
         let charge = size.bytes.min(usize::MAX >> (usize::BITS / 4)) + OVERHEAD;
         let before = std::mem::replace(&mut self.charged, charge);
-        if before != charge {
-            owner.recharge(before, charge);
-        }
+
         let concern = if size.too_deep {
             Concern::TooDeep
         } else if size.bytes > cap {
             Concern::PastCap { cap }
         } else if size.work > SMALL {
-            let headroom = owner.headroom().min(cap - size.bytes);
-            Concern::Large(self.next_lag(size.work, charge.saturating_sub(before), headroom))
+            let growth = charge.saturating_sub(before);
+            let headroom = owner
+                .headroom()
+                .saturating_sub(growth)
+                .min(cap - size.bytes);
+            Concern::Large(self.next_lag(size.work, growth, headroom))
         } else {
             self.concern = None;
             return;

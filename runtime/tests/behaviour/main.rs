@@ -13,6 +13,6 @@ mod in_memory;
 mod support;
 
 #[expect(clippy::unused_async, reason = "the other back end connects")]
-async fn build(builder: session_scoped::Builder) -> support::Host {
-    support::Host::new(builder.build(), ())
+async fn build(builder: session_scoped::Builder) -> session_scoped::Sessions {
+    builder.build()
 }

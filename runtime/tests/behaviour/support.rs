@@ -1,8 +1,6 @@
 //! Tools and assertions that the behaviour tests share.
 
-use std::any::Any;
 use std::fmt::Debug;
-use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,31 +11,8 @@ use tokio::sync::oneshot;
 
 pub type Outcome = Result<(), Error>;
 
-/// A registry, and whatever its back end needs to stay up.
-pub struct Host {
-    sessions: Sessions,
-    _back_end: Box<dyn Any + Send + Sync>,
-}
-
-impl Host {
-    pub fn new(sessions: Sessions, back_end: impl Any + Send + Sync) -> Self {
-        Self {
-            sessions,
-            _back_end: Box::new(back_end),
-        }
-    }
-
-    pub async fn with_defaults() -> Self {
-        crate::build(Sessions::builder()).await
-    }
-}
-
-impl Deref for Host {
-    type Target = Sessions;
-
-    fn deref(&self) -> &Sessions {
-        &self.sessions
-    }
+pub async fn with_defaults() -> Sessions {
+    crate::build(Sessions::builder()).await
 }
 
 #[track_caller]
@@ -104,6 +79,11 @@ impl<T: Send + 'static> Paused<T> {
     pub async fn resume(self) -> T {
         _ = self.open.send(());
         soon(self.task).await.unwrap()
+    }
+
+    pub async fn abort(self) {
+        self.task.abort();
+        assert!(self.task.await.is_err_and(|error| error.is_cancelled()));
     }
 
     /// Waits for the call to end with its gate still shut.

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use session_scoped::{ErrorKind, Run, Sessions, session_scoped};
 
-use crate::support::{Host, Notes, Outcome, assert_refused, kind, soon};
+use crate::support::{Notes, Outcome, assert_refused, kind, soon, with_defaults};
 
 #[session_scoped(persist = "pair")]
 #[derive(Default)]
@@ -35,9 +35,9 @@ impl Pair {
     }
 }
 
-on_any_back_end! {
+on_any_back_end!(
     async fn each_rule_of_inheritance_holds_at_any_depth() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let root = sessions.user("u")?.run("a").await?;
         notes.add_everywhere(&root, "r1").await?;
         let child = root.child().await?;
@@ -58,7 +58,7 @@ on_any_back_end! {
     }
 
     async fn a_miss_never_falls_back_to_the_parent() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let root = sessions.run("a").await?;
         let child = root.child().await?;
         notes.add_everywhere(&root, "later").await?;
@@ -67,16 +67,18 @@ on_any_back_end! {
     }
 
     async fn copy_with_takes_the_place_of_clone() -> Outcome {
-        let (sessions, pair) = (Host::with_defaults().await, Pair::default());
+        let (sessions, pair) = (with_defaults().await, Pair::default());
         let root = sessions.run("a").await?;
-        pair.plan.write(&root, |plan| plan.extend(["goal".into(), "detail".into()])).await?;
+        pair.plan
+            .write(&root, |plan| plan.extend(["goal".into(), "detail".into()]))
+            .await?;
         let child = root.child().await?;
         assert_eq!(pair.plan.read(&child, Vec::clone).await?, ["goal"]);
         Ok(())
     }
 
     async fn a_child_takes_its_descendants_with_it() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let session = sessions.open("a").await?;
         let root = session.run().await?;
         let (child, sibling) = (root.child().await?, root.child().await?);
@@ -96,7 +98,7 @@ on_any_back_end! {
     }
 
     async fn a_snapshot_is_consistent_under_a_stream_of_writers() -> Outcome {
-        let (sessions, pair) = (Host::with_defaults().await, Arc::new(Pair::default()));
+        let (sessions, pair) = (with_defaults().await, Arc::new(Pair::default()));
         let root = sessions.run("a").await?;
         let mut writers = tokio::task::JoinSet::new();
         for _ in 0..3 {
@@ -119,4 +121,4 @@ on_any_back_end! {
         assert_eq!(sessions.stats().sessions, 3);
         Ok(())
     }
-}
+);

@@ -1,6 +1,8 @@
 use session_scoped::{Error, ErrorKind, Run, Session, session_scoped};
 
-use crate::support::{Host, Notes, Outcome, Paused, assert_empty, assert_refused, kind, soon};
+use crate::support::{
+    Notes, Outcome, Paused, assert_empty, assert_refused, kind, soon, with_defaults,
+};
 
 #[session_scoped(persist = "logout")]
 #[derive(Default)]
@@ -18,14 +20,18 @@ impl Logout {
     }
 }
 
-on_any_back_end! {
+on_any_back_end!(
     async fn a_new_generation_starts_empty_and_shuts_the_old_one_out() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let session = sessions.open("a").await?;
         for (clears, cause) in [(true, "reset"), (false, "signed out")] {
             let old = session.run().await?;
             notes.add(&old, "old").await?;
-            let new = if clears { session.clear().await? } else { session.revoke().await? };
+            let new = if clears {
+                session.clear().await?
+            } else {
+                session.revoke().await?
+            };
 
             assert!(!old.is_live() && new.is_live() && old.key() != new.key());
             soon(old.stale()).await;
@@ -41,7 +47,7 @@ on_any_back_end! {
     }
 
     async fn old_handles_cannot_touch_a_reopened_id() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let old = sessions.open("a").await?;
         let old_run = old.run().await?;
         notes.add(&old_run, "old").await?;
@@ -62,7 +68,7 @@ on_any_back_end! {
     }
 
     async fn suspended_and_waiting_handlers_are_cancelled() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let session = sessions.open("a").await?;
         let run = session.run().await?;
         let suspended = notes.pause_in(&run).await;
@@ -75,11 +81,12 @@ on_any_back_end! {
     }
 
     async fn a_stale_call_leaves_no_trace_in_user_values() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let session = sessions.user("u")?.open("a").await?;
         let (tools, run) = (notes.clone(), session.run().await?);
         notes.set_language(&run, "fr", None).await?;
-        let call = Paused::start(async move |gate| tools.set_language(&run, "de", Some(gate)).await);
+        let call =
+            Paused::start(async move |gate| tools.set_language(&run, "de", Some(gate)).await);
         let call = call.await;
 
         let run = session.revoke().await?;
@@ -89,17 +96,20 @@ on_any_back_end! {
     }
 
     async fn revoking_from_inside_a_handler_withholds_its_result() -> Outcome {
-        let (sessions, tool) = (Host::with_defaults().await, Logout::default());
+        let (sessions, tool) = (with_defaults().await, Logout::default());
         let session = sessions.user("u")?.open("a").await?;
         let run = session.run().await?;
-        assert_eq!(kind(soon(tool.log_out(&run, &session)).await), ErrorKind::Stale);
+        assert_eq!(
+            kind(soon(tool.log_out(&run, &session)).await),
+            ErrorKind::Stale
+        );
         assert!(!run.is_live());
         assert_eq!(tool.attempts.read(&session.run().await?, |n| *n).await?, 0);
         Ok(())
     }
 
     async fn a_closed_registry_refuses_everything() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let session = sessions.open("a").await?;
         let run = session.run().await?;
         sessions.shutdown().await;
@@ -107,9 +117,12 @@ on_any_back_end! {
         assert_eq!(kind(sessions.get("a").await), ErrorKind::Closed);
         assert_eq!(kind(sessions.create().await), ErrorKind::Closed);
         assert_eq!(kind(sessions.user("u")?.forget().await), ErrorKind::Closed);
-        assert_eq!(kind(sessions.user("u")?.sessions().await), ErrorKind::Closed);
+        assert_eq!(
+            kind(sessions.user("u")?.sessions().await),
+            ErrorKind::Closed
+        );
         assert_eq!(kind(session.run().await), ErrorKind::Closed);
         assert_eq!(kind(notes.add(&run, "late").await), ErrorKind::Stale);
         Ok(())
     }
-}
+);

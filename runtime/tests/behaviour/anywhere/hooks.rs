@@ -3,11 +3,11 @@ use std::time::Duration;
 use session_scoped::DropReason::{Cleared, Ended, ParentEnded, Reset, Revoked};
 use session_scoped::{Credential, Dropped, Scoped, Sessions};
 
-use crate::support::{Hooked, Host, Outcome, assert_empty, soon};
+use crate::support::{Hooked, Outcome, assert_empty, soon, with_defaults};
 
-on_any_back_end! {
+on_any_back_end!(
     async fn each_life_cycle_call_runs_the_hook_before_it_returns() -> Outcome {
-        let (sessions, (tool, log)) = (Host::with_defaults().await, Hooked::new());
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
         let session = sessions.open("a").await?;
         tool.set(&session.run().await?, "1").await?;
         let run = session.clear().await?;
@@ -33,23 +33,32 @@ on_any_back_end! {
     }
 
     async fn children_go_before_parents_and_sessions_before_their_user() -> Outcome {
-        let (sessions, (tool, log)) = (Host::with_defaults().await, Hooked::new());
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
         let user = sessions.user("u")?;
         let root = user.run("a").await?;
         let child = root.child().await?;
         let grandchild = child.child().await?;
         tool.per_user.write(&root, |it| it.push_str("user")).await?;
-        for (run, name) in [(&root, "root"), (&*child, "child"), (&*grandchild, "grandchild")] {
+        for (run, name) in [
+            (&root, "root"),
+            (&*child, "child"),
+            (&*grandchild, "grandchild"),
+        ] {
             tool.set(run, name).await?;
         }
         user.forget().await?;
-        log.assert(&[("grandchild", ParentEnded), ("child", ParentEnded), ("root", Ended), ("user", Ended)]);
+        log.assert(&[
+            ("grandchild", ParentEnded),
+            ("child", ParentEnded),
+            ("root", Ended),
+            ("user", Ended),
+        ]);
         assert_empty(&sessions);
         Ok(())
     }
 
     async fn a_dropped_childs_slow_hook_still_goes_first() -> Outcome {
-        let (sessions, (tool, log)) = (Host::with_defaults().await, Hooked::new());
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
         let record = log.record();
         let own = Scoped::new().on_drop(async move |value, dropped: Dropped| {
             if dropped.is_child() {
@@ -69,10 +78,12 @@ on_any_back_end! {
     }
 
     async fn a_shared_value_outlives_the_child_that_made_it() -> Outcome {
-        let (sessions, (tool, log)) = (Host::with_defaults().await, Hooked::new());
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
         let session = sessions.open("a").await?;
         let child = session.run().await?.child().await?;
-        tool.shared.write(&child, |it| it.push_str("shared")).await?;
+        tool.shared
+            .write(&child, |it| it.push_str("shared"))
+            .await?;
         tool.set(&child, "own").await?;
         child.end().await?;
         log.assert(&[("own", Ended)]);
@@ -82,11 +93,21 @@ on_any_back_end! {
     }
 
     async fn a_hook_learns_whose_value_it_was() -> Outcome {
-        let sessions = Host::with_defaults().await;
+        let sessions = with_defaults().await;
         let (tell, mut told) = tokio::sync::mpsc::unbounded_channel();
         let hook = move |_: String, dropped: Dropped| tell.send(dropped).unwrap();
-        let (own, per_user) = (Scoped::new().on_drop(hook.clone()), Scoped::new().on_drop(hook));
-        let (tool, user) = (Hooked { own, per_user, shared: Scoped::new() }, sessions.user("u")?);
+        let (own, per_user) = (
+            Scoped::new().on_drop(hook.clone()),
+            Scoped::new().on_drop(hook),
+        );
+        let (tool, user) = (
+            Hooked {
+                own,
+                per_user,
+                shared: Scoped::new(),
+            },
+            sessions.user("u")?,
+        );
         let root = user.run("a").await?;
         let child = root.child().await?;
         tool.set(&root, "").await?;
@@ -100,12 +121,16 @@ on_any_back_end! {
             assert_eq!((it.session_id(), it.user_id()), (Some("a"), Some("u")));
         }
         let it = told.try_recv().unwrap();
-        assert_eq!((it.session_id(), it.user_id(), it.is_child()), (None, Some("u"), false));
+        assert_eq!(
+            (it.session_id(), it.user_id(), it.is_child()),
+            (None, Some("u"), false)
+        );
         Ok(())
     }
 
     async fn a_hook_that_panics_or_hangs_stops_no_other() -> Outcome {
-        let sessions = crate::build(Sessions::builder().hook_timeout(Duration::from_millis(300))).await;
+        let sessions =
+            crate::build(Sessions::builder().hook_timeout(Duration::from_millis(300))).await;
         let (tool, log) = Hooked::new();
         let own = Scoped::new().on_drop(async |value: String, _| {
             assert_eq!(value, "hang", "this hook is meant to panic");
@@ -118,15 +143,25 @@ on_any_back_end! {
             tool.set(&run, fault).await?;
             tool.shared.write(&run, |it| it.push_str("fine")).await?;
             soon(session.end()).await?;
-            soon(async { while sessions.stats().failed_hooks == 0 { sessions.sweep().await } }).await;
+            soon(async {
+                while sessions.stats().failed_hooks == 0 {
+                    sessions.sweep().await;
+                }
+            })
+            .await;
         }
-        soon(async { while sessions.stats().failed_hooks != 2 { sessions.sweep().await } }).await;
+        soon(async {
+            while sessions.stats().failed_hooks != 2 {
+                sessions.sweep().await;
+            }
+        })
+        .await;
         log.assert(&[("fine", Ended), ("fine", Ended)]);
         Ok(())
     }
 
     async fn a_hook_may_call_back_in() -> Outcome {
-        let (sessions, (tool, log)) = (Host::with_defaults().await, Hooked::new());
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
         let (registry, record) = (sessions.clone(), log.record());
         let own = Scoped::new().on_drop(async move |value, dropped| {
             registry.open("a").await.unwrap().end().await.unwrap();
@@ -141,4 +176,4 @@ on_any_back_end! {
         assert!(!root.is_live());
         Ok(())
     }
-}
+);

@@ -3,7 +3,9 @@ use std::time::Duration;
 use session_scoped::DropReason::{Evicted, Expired, ParentEnded};
 use session_scoped::{ErrorKind, Sessions, session_scoped};
 
-use crate::support::{Hooked, Host, Notes, Outcome, assert_empty, assert_refused, kind, soon};
+use crate::support::{
+    Hooked, Notes, Outcome, assert_empty, assert_refused, kind, soon, with_defaults,
+};
 
 #[session_scoped(persist = "capped")]
 #[derive(Default)]
@@ -18,32 +20,49 @@ fn keep_the_last_two(history: &mut Vec<String>) {
     history.drain(..history.len().saturating_sub(2));
 }
 
-on_any_back_end! {
+on_any_back_end!(
     async fn the_write_that_crosses_a_cap_is_kept_and_the_next_is_refused() -> Outcome {
-        let (sessions, tool) = (Host::with_defaults().await, Capped::default());
+        let (sessions, tool) = (with_defaults().await, Capped::default());
         let run = sessions.run("a").await?;
-        tool.text.write(&run, |text| *text = "x".repeat(2000)).await?;
-        let refused = tool.text.write(&run, |_| unreachable!("it is refused before it runs")).await;
-        assert_refused::<()>(refused, ErrorKind::TooLarge, "`Capped.text` holds 2024 bytes");
+        tool.text
+            .write(&run, |text| *text = "x".repeat(2000))
+            .await?;
+        let refused = tool
+            .text
+            .write(&run, |_| unreachable!("it is refused before it runs"))
+            .await;
+        assert_refused::<()>(
+            refused,
+            ErrorKind::TooLarge,
+            "`Capped.text` holds 2024 bytes",
+        );
         assert_eq!(tool.text.read(&run, String::len).await?, 2000);
         tool.text.reset(&run).await?;
         tool.text.write(&run, |text| text.push('x')).await
     }
 
     async fn spare_capacity_is_given_back_and_trim_makes_room() -> Outcome {
-        let (sessions, tool) = (Host::with_defaults().await, Capped::default());
+        let (sessions, tool) = (with_defaults().await, Capped::default());
         let run = sessions.run("a").await?;
         tool.text.write(&run, |text| text.reserve(1 << 20)).await?;
         assert!(tool.text.write(&run, |text| text.capacity()).await? < 1000);
         for letter in ["a", "b", "c", "d", "e"] {
-            tool.history.write(&run, |history| history.push(letter.repeat(400))).await?;
+            tool.history
+                .write(&run, |history| history.push(letter.repeat(400)))
+                .await?;
         }
-        assert_eq!(tool.history.read(&run, Vec::clone).await?, ["d".repeat(400), "e".repeat(400)]);
+        assert_eq!(
+            tool.history.read(&run, Vec::clone).await?,
+            ["d".repeat(400), "e".repeat(400)]
+        );
         Ok(())
     }
 
     async fn a_flood_of_new_sessions_harms_none_in_use() -> Outcome {
-        let (sessions, notes) = (crate::build(Sessions::builder().max_sessions(3)).await, Notes::default());
+        let (sessions, notes) = (
+            crate::build(Sessions::builder().max_sessions(3)).await,
+            Notes::default(),
+        );
         let root = sessions.run("a").await?;
         let _child = root.child().await?;
         notes.add(&sessions.run("b").await?, "kept").await?;
@@ -52,18 +71,31 @@ on_any_back_end! {
         }
         assert_eq!(kind(root.child().await), ErrorKind::Full);
         assert_eq!(notes.list(&sessions.run("b").await?).await?, ["kept"]);
-        assert_eq!((sessions.stats().sessions, sessions.stats().evictions), (3, 0));
+        assert_eq!(
+            (sessions.stats().sessions, sessions.stats().evictions),
+            (3, 0)
+        );
         Ok(())
     }
 
     async fn one_user_at_a_limit_does_not_affect_another() -> Outcome {
-        let builder = Sessions::builder().max_sessions_per_user(2).max_bytes_per_user(1000);
+        let builder = Sessions::builder()
+            .max_sessions_per_user(2)
+            .max_bytes_per_user(1000);
         let (sessions, notes) = (crate::build(builder).await, Notes::default());
         let (greedy, other) = (sessions.user("greedy")?, sessions.user("other")?);
         let (first, second) = (greedy.run("a").await?, greedy.run("b").await?);
-        assert_refused(greedy.run("c").await, ErrorKind::Full, "max_sessions_per_user");
+        assert_refused(
+            greedy.run("c").await,
+            ErrorKind::Full,
+            "max_sessions_per_user",
+        );
         notes.add(&first, &"x".repeat(2000)).await?;
-        assert_refused(notes.add(&first, "more").await, ErrorKind::Full, "max_bytes_per_user");
+        assert_refused(
+            notes.add(&first, "more").await,
+            ErrorKind::Full,
+            "max_bytes_per_user",
+        );
         assert_eq!(kind(notes.list(&second).await), ErrorKind::Full);
         assert_eq!(notes.list(&first).await?.len(), 1);
 
@@ -73,15 +105,27 @@ on_any_back_end! {
 
         let anonymous = sessions.run("a").await?;
         let _child = anonymous.child().await?;
-        assert_refused(anonymous.child().await, ErrorKind::Full, "max_sessions_per_user");
+        assert_refused(
+            anonymous.child().await,
+            ErrorKind::Full,
+            "max_sessions_per_user",
+        );
         Ok(())
     }
 
     async fn past_the_total_only_reads_and_reset_work() -> Outcome {
         let sessions = crate::build(Sessions::builder().max_total_bytes(1000)).await;
-        let (notes, one, two) = (Notes::default(), sessions.run("a").await?, sessions.run("b").await?);
+        let (notes, one, two) = (
+            Notes::default(),
+            sessions.run("a").await?,
+            sessions.run("b").await?,
+        );
         notes.add(&one, &"x".repeat(2000)).await?;
-        assert_refused(notes.add(&one, "more").await, ErrorKind::Full, "max_total_bytes");
+        assert_refused(
+            notes.add(&one, "more").await,
+            ErrorKind::Full,
+            "max_total_bytes",
+        );
         assert_eq!(kind(notes.list(&two).await), ErrorKind::Full);
         assert_eq!(kind(two.child().await), ErrorKind::Full);
         assert_eq!(notes.list(&one).await?.len(), 1);
@@ -92,14 +136,22 @@ on_any_back_end! {
     async fn the_least_recently_used_session_is_evicted() -> Outcome {
         let pause = || tokio::time::sleep(Duration::from_millis(20));
         let builder = || Sessions::builder().evict_after(Duration::from_millis(1));
-        for builder in [builder().max_sessions(2), builder().max_sessions_per_user(2)] {
+        for builder in [
+            builder().max_sessions(2),
+            builder().max_sessions_per_user(2),
+        ] {
             let (sessions, (tool, log)) = (crate::build(builder).await, Hooked::new());
             let user = sessions.user("u")?;
             for id in ["a", "b", "a"] {
                 tool.set(&user.run(id).await?, id).await?;
                 pause().await;
             }
-            soon(async { while user.run("c").await.is_err() { pause().await } }).await;
+            soon(async {
+                while user.run("c").await.is_err() {
+                    pause().await;
+                }
+            })
+            .await;
             sessions.sweep().await;
             log.assert(&[("b", Evicted)]);
             assert_eq!(user.sessions().await?, ["a", "c"]);
@@ -117,7 +169,12 @@ on_any_back_end! {
         tool.per_user.write(&root, |it| it.push_str("user")).await?;
 
         soon(root.stale()).await;
-        soon(async { while sessions.stats().users != 0 { tokio::time::sleep(Duration::from_millis(10)).await } }).await;
+        soon(async {
+            while sessions.stats().users != 0 {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        })
+        .await;
         sessions.sweep().await;
         log.assert(&[("child", ParentEnded), ("root", Expired), ("user", Expired)]);
         assert_empty(&sessions);
@@ -135,4 +192,4 @@ on_any_back_end! {
         assert_eq!(notes.list(&run).await?, ["slow"]);
         Ok(())
     }
-}
+);

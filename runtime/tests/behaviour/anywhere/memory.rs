@@ -1,11 +1,11 @@
 use serde_json::json;
 use session_scoped::{ErrorKind, Memory, Refusal, Resolution, Scope, Sessions};
 
-use crate::support::{Host, Outcome, assert_refused, kind};
+use crate::support::{Outcome, assert_refused, kind, with_defaults};
 
-on_any_back_end! {
+on_any_back_end!(
     async fn each_scope_has_its_own_bucket() -> Outcome {
-        let (sessions, memory) = (Host::with_defaults().await, Memory::default());
+        let (sessions, memory) = (with_defaults().await, Memory::default());
         let user = sessions.user("u")?;
         let (run, sibling) = (user.run("a").await?, user.run("b").await?);
         let stranger = sessions.user("v")?.run("a").await?;
@@ -30,18 +30,35 @@ on_any_back_end! {
     }
 
     async fn a_refusal_never_selects_the_shared_bucket() -> Outcome {
-        let (sessions, memory) = (Host::with_defaults().await, Memory::default());
+        let (sessions, memory) = (with_defaults().await, Memory::default());
         let session = sessions.open("a").await?;
         let stale = session.run().await?;
         let anonymous = session.clear().await?;
-        memory.set(Some(&anonymous), Scope::Global, "key", "everyone's").await?;
+        memory
+            .set(Some(&anonymous), Scope::Global, "key", "everyone's")
+            .await?;
 
         for (run, scope, refusal, expected) in [
             (None, Scope::Session, Refusal::NoRun, ErrorKind::NoSession),
             (None, Scope::User, Refusal::NoRun, ErrorKind::NoSession),
-            (Some(&anonymous), Scope::User, Refusal::NoUser, ErrorKind::NoUser),
-            (Some(&stale), Scope::Session, Refusal::Stale, ErrorKind::Stale),
-            (Some(&stale), Scope::Global, Refusal::Stale, ErrorKind::Stale),
+            (
+                Some(&anonymous),
+                Scope::User,
+                Refusal::NoUser,
+                ErrorKind::NoUser,
+            ),
+            (
+                Some(&stale),
+                Scope::Session,
+                Refusal::Stale,
+                ErrorKind::Stale,
+            ),
+            (
+                Some(&stale),
+                Scope::Global,
+                Refusal::Stale,
+                ErrorKind::Stale,
+            ),
         ] {
             assert_eq!(scope.resolve(run), Resolution::Refused(refusal));
             assert_eq!(
@@ -52,7 +69,10 @@ on_any_back_end! {
             assert_eq!(kind(memory.delete(run, scope, "key").await), expected);
             assert_eq!(kind(memory.keys(run, scope).await), expected);
         }
-        assert_eq!(memory.get(None, Scope::Global, "key", ()).await?.value, "everyone's");
+        assert_eq!(
+            memory.get(None, Scope::Global, "key", ()).await?.value,
+            "everyone's"
+        );
         Ok(())
     }
 
@@ -61,10 +81,18 @@ on_any_back_end! {
         let (memory, run) = (Memory::default(), sessions.user("u")?.run("a").await?);
         for scope in [Scope::Session, Scope::User, Scope::Global] {
             for _ in 0..50 {
-                memory.set(Some(&run), scope, "overwritten", "x".repeat(100)).await?;
+                memory
+                    .set(Some(&run), scope, "overwritten", "x".repeat(100))
+                    .await?;
             }
-            memory.set(Some(&run), scope, "big", "x".repeat(2000)).await?;
-            assert_refused(memory.set(Some(&run), scope, "more", 1).await, ErrorKind::TooLarge, "1000");
+            memory
+                .set(Some(&run), scope, "big", "x".repeat(2000))
+                .await?;
+            assert_refused(
+                memory.set(Some(&run), scope, "more", 1).await,
+                ErrorKind::TooLarge,
+                "1000",
+            );
             assert!(memory.delete(Some(&run), scope, "big").await?);
             memory.set(Some(&run), scope, "more", 1).await?;
         }
@@ -72,19 +100,34 @@ on_any_back_end! {
     }
 
     async fn json_past_the_depth_limit_is_refused() -> Outcome {
-        let (sessions, memory) = (Host::with_defaults().await, Memory::default());
+        let (sessions, memory) = (with_defaults().await, Memory::default());
         let run = sessions.run("a").await?;
         let nested = |depth| (0..depth).fold(json!(1), |inner, _| vec![inner].into());
-        let refused = memory.set(Some(&run), Scope::Session, "deep", nested(100_000)).await;
+        let refused = memory
+            .set(Some(&run), Scope::Session, "deep", nested(100_000))
+            .await;
         assert_refused(refused, ErrorKind::TooLarge, "256 levels");
-        memory.set(Some(&run), Scope::Session, "deep", nested(256)).await?;
-        assert_eq!(memory.get(Some(&run), Scope::Session, "deep", 0).await?.value, nested(256));
+        memory
+            .set(Some(&run), Scope::Session, "deep", nested(256))
+            .await?;
+        assert_eq!(
+            memory
+                .get(Some(&run), Scope::Session, "deep", 0)
+                .await?
+                .value,
+            nested(256)
+        );
         Ok(())
     }
 
     async fn a_scope_is_read_as_models_type_it() {
-        assert_eq!(serde_json::from_value::<Scope>(json!(" User ")).unwrap(), Scope::User);
-        let error = serde_json::from_value::<Scope>(json!("team")).unwrap_err().to_string();
+        assert_eq!(
+            serde_json::from_value::<Scope>(json!(" User ")).unwrap(),
+            Scope::User
+        );
+        let error = serde_json::from_value::<Scope>(json!("team"))
+            .unwrap_err()
+            .to_string();
         assert!(error.contains("`session`, `user`, `global`"), "{error}");
     }
-}
+);

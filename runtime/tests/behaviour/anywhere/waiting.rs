@@ -3,7 +3,7 @@ use std::time::Duration;
 use session_scoped::{Error, ErrorKind, Run, Sessions, session_scoped};
 use tokio::task::JoinSet;
 
-use crate::support::{Host, Notes, Outcome, assert_refused, soon};
+use crate::support::{Notes, Outcome, assert_refused, soon, with_defaults};
 
 #[session_scoped(persist = "nesting")]
 #[derive(Default)]
@@ -53,13 +53,13 @@ pub async fn parallel_appends_lose_nothing(sessions: &Sessions) -> Outcome {
     Ok(())
 }
 
-on_any_back_end! {
+on_any_back_end!(
     async fn parallel_appends_lose_nothing_on_two_threads() -> Outcome {
-        parallel_appends_lose_nothing(&*Host::with_defaults().await).await
+        parallel_appends_lose_nothing(&with_defaults().await).await
     }
 
     async fn a_sleeping_handler_delays_no_other_session_or_field() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let run = sessions.run("asleep").await?;
         let asleep = notes.pause_in(&run).await;
         for id in 1..=100 {
@@ -71,11 +71,23 @@ on_any_back_end! {
         Ok(())
     }
 
+    async fn a_cancelled_handler_lets_go() -> Outcome {
+        let (sessions, notes) = (with_defaults().await, Notes::default());
+        let run = sessions.run("a").await?;
+        notes.pause_in(&run).await.abort().await;
+        soon(notes.add(&run, "next")).await
+    }
+
     async fn a_wait_ends_with_busy() -> Outcome {
-        let sessions = crate::build(Sessions::builder().lock_timeout(Duration::from_millis(50))).await;
+        let sessions =
+            crate::build(Sessions::builder().lock_timeout(Duration::from_millis(50))).await;
         let (notes, run) = (Notes::default(), sessions.run("a").await?);
         let holder = notes.pause_in(&run).await;
-        assert_refused(notes.add(&run, "late").await, ErrorKind::Busy, "`Notes.own`");
+        assert_refused(
+            notes.add(&run, "late").await,
+            ErrorKind::Busy,
+            "`Notes.own`",
+        );
         assert_refused(notes.own.reset(&run).await, ErrorKind::Busy, "lock_timeout");
         holder.resume().await?;
         assert_eq!(notes.list(&run).await?, ["slow"]);
@@ -83,7 +95,7 @@ on_any_back_end! {
     }
 
     async fn reaching_what_an_enclosing_call_holds_fails_at_once() -> Outcome {
-        let (sessions, tool) = (Host::with_defaults().await, Nesting::default());
+        let (sessions, tool) = (with_defaults().await, Nesting::default());
         let (run, other) = (sessions.run("a").await?, sessions.run("b").await?);
         let child = run.child().await?;
         let (copied, shared) = (&tool.copied, &tool.shared);
@@ -92,25 +104,36 @@ on_any_back_end! {
             tool.while_writing(&run, copied.write(&run, |_| ())).await?,
             tool.while_writing(&run, copied.reset(&run)).await?,
             tool.while_reading(&run, shared.read(&run, |_| ())).await?,
-            tool.while_reading(&run, shared.write(&child, |_| ())).await?,
+            tool.while_reading(&run, shared.write(&child, |_| ()))
+                .await?,
         ];
         for outcome in nested {
             assert_refused(outcome, ErrorKind::Reentrant, "`Nesting.");
         }
-        assert_refused(tool.while_writing(&run, run.child()).await?, ErrorKind::Reentrant, "child");
-        assert_refused(tool.while_reading(&run, child.child()).await?, ErrorKind::Reentrant, "child");
+        assert_refused(
+            tool.while_writing(&run, run.child()).await?,
+            ErrorKind::Reentrant,
+            "child",
+        );
+        assert_refused(
+            tool.while_reading(&run, child.child()).await?,
+            ErrorKind::Reentrant,
+            "child",
+        );
 
-        tool.while_writing(&run, copied.write(&other, |_| ())).await??;
-        tool.while_writing(&run, shared.write(&run, |_| ())).await??;
+        tool.while_writing(&run, copied.write(&other, |_| ()))
+            .await??;
+        tool.while_writing(&run, shared.write(&run, |_| ()))
+            .await??;
         drop(tool.while_writing(&run, child.child()).await??);
         Ok(())
     }
 
     async fn calls_joined_in_one_task_take_turns() -> Outcome {
-        let (sessions, notes) = (Host::with_defaults().await, Notes::default());
+        let (sessions, notes) = (with_defaults().await, Notes::default());
         let run = sessions.run("a").await?;
         tokio::try_join!(notes.read_await_append(&run), notes.read_await_append(&run))?;
         assert_eq!(notes.list(&run).await?, ["0", "1"]);
         Ok(())
     }
-}
+);

@@ -94,7 +94,7 @@ fn a_call_with_the_run_in_hand_does_not_allocate() {
     let call = || {
         runtime
             .block_on(count.write(&run, |count| *count += 1))
-            .unwrap()
+            .unwrap();
     };
     call();
     assert_eq!(allocation_counter::measure(call).count_total, 0);

@@ -50,7 +50,7 @@ async fn dropping_the_last_clone_releases_every_value() -> Outcome {
             }
             tool.per_user
                 .write(&sessions.user("u")?.run("a").await?, |it| {
-                    it.push_str("value")
+                    it.push_str("value");
                 })
                 .await?;
             sessions.user("u")?.end_sessions().await?;
@@ -86,7 +86,7 @@ fn short_lived_structs_leave_nothing_behind_in_a_session() {
     let request = || {
         runtime
             .block_on(Scoped::<u8>::new().write(&run, |_| ()))
-            .unwrap()
+            .unwrap();
     };
     (0..100).for_each(|_| request());
     let growth = allocation_counter::measure(|| (0..1000).for_each(|_| request())).bytes_current;
