@@ -7,8 +7,9 @@ mod output;
 mod tool;
 mod wrapper;
 
+use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::quote;
-use syn::{Attribute, Path};
+use syn::{Attribute, PatType, Path, parse_quote};
 
 use self::tool::{Source, Tool};
 use crate::impls::block::{Block, Function, Member};
@@ -27,36 +28,43 @@ pub fn split_tools(block: &mut Block, krate: &Path, report: &mut Report) {
         return;
     }
 
+    let mistake = if router_ran_first {
+        Some((
+            "`#[tool_router]` routed this tool before `#[session_scoped]` could give it a session",
+            "put `#[session_scoped]` above `#[tool_router]`",
+        ))
+    } else if cfg!(not(feature = "mcp")) {
+        Some((
+            "a tool with a session needs the `mcp` feature of `session-scoped`",
+            "run `cargo add session-scoped --features mcp`",
+        ))
+    } else {
+        None
+    };
+
     let mut wrappers = Vec::new();
-    let mut misplaced = None;
     for member in &mut block.members {
         let Member::Function(function) = member else {
             continue;
         };
         let private = syntax::private(krate, function.sig.ident.span());
-        refuse_prompt(function, report);
+        refuse_prompt(function, &private, report);
         let Some(tool) = Tool::take(function, &private, report) else {
             continue;
         };
         output::make_refusable(function, &tool, &private);
-        if router_ran_first {
-            misplaced.get_or_insert(tool.attribute);
-        } else if cfg!(feature = "mcp") {
-            let wrapper = wrapper::expand(function, &tool, &private);
-            wrappers.push(Member::Other(Vec::new(), wrapper));
-        } else {
-            let problem = "a tool with a session needs the `mcp` feature of `session-scoped`";
-            let fix = "run `cargo add session-scoped --features mcp`";
-            report.error(tool.attribute.path(), problem, fix);
-            wrappers.push(Member::Other(Vec::new(), wrapper::stand_in(function)));
-        }
+        let wrapper = match mistake {
+            None => wrapper::expand(function, &tool, &private),
+            Some((problem, fix)) => {
+                if wrappers.is_empty() {
+                    report.error(tool.attribute.path(), problem, fix);
+                }
+                wrapper::stand_in(function, &tool)
+            }
+        };
+        wrappers.push(Member::Other(Vec::new(), wrapper));
     }
-    if let Some(attribute) = misplaced {
-        report.error(
-            attribute.path(),
-            "`#[tool_router]` routed this tool before `#[session_scoped]` could give it a session",
-            "put `#[session_scoped]` above `#[tool_router]`",
-        );
+    if router_ran_first && !wrappers.is_empty() {
         empty_router(block, krate);
     }
     block.members.extend(wrappers);
@@ -84,23 +92,27 @@ fn empty_router(block: &mut Block, krate: &Path) {
     }
 }
 
-fn refuse_prompt(function: &mut Function, report: &mut Report) {
-    let Some(position) = function.attrs.iter().position(|a| is_named(a, "prompt")) else {
+/// Reports a prompt that asks for a session, and leaves one that does not.
+fn refuse_prompt(function: &mut Function, private: &TokenStream, report: &mut Report) {
+    if !function.attrs.iter().any(|attr| is_named(attr, "prompt")) {
+        return;
+    }
+    let session = Source::of_each(function).find(|(_, source)| *source != Source::Request);
+    let Some((PatType { ty, .. }, _)) = session else {
         return;
     };
-    let session = Source::of_each(function).find(|(_, source)| *source != Source::Request);
-    if let Some((parameter, _)) = session {
-        report.error(
-            &parameter.ty,
-            "a prompt has no session: only tool calls carry one",
-            "make it a `#[tool]`, or remove this parameter",
-        );
-        function.attrs.remove(position);
-    }
+    report.error(
+        ty,
+        "a prompt has no session: only tool calls carry one",
+        "make it a `#[tool]`, or remove this parameter",
+    );
+    let statements = quote!(let _: #ty; #private::placeholder());
+    set_body(function, statements);
+    function.sig.inputs = parse_quote!(&self);
 }
 
-fn set_body(function: &mut Function, statements: proc_macro2::TokenStream) {
+fn set_body(function: &mut Function, statements: TokenStream) {
     let span = function.body.span();
-    function.body = proc_macro2::Group::new(proc_macro2::Delimiter::Brace, statements);
+    function.body = Group::new(Delimiter::Brace, statements);
     function.body.set_span(span);
 }

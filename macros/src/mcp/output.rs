@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
+use syn::spanned::Spanned;
 use syn::{GenericArgument, PathArguments, Type, parse_quote_spanned};
 
 use super::set_body;
@@ -36,7 +37,9 @@ pub fn make_refusable(function: &mut Function, tool: &Tool, private: &TokenStrea
     let (output, nameable) = (&tool.output, signature::nameable_output(&function.sig));
     let statements = function.body.stream();
     // The dead `return` gives the block its type up front, so that coercions work.
-    let typed = quote_spanned!(span=> if false { return #private::placeholder::<#nameable>(); });
+    let typed = quote_spanned! {generated(output.span())=>
+        let () = if false { return #private::placeholder::<#nameable>(); };
+    };
     let body = quote_spanned!(function.body.span()=> { #typed #statements });
     set_body(
         function,

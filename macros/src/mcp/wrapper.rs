@@ -68,10 +68,10 @@ pub fn expand(function: &Function, tool: &Tool, private: &TokenStream) -> TokenS
     }
 }
 
-/// Takes the place of a tool whose mistake is reported, so that the router is not empty.
-pub fn stand_in(function: &Function) -> TokenStream {
-    let wrapper = wrapper_name(function);
-    quote!(#[rmcp::tool] fn #wrapper() {})
+/// Takes the place of a tool whose mistake is reported, so that `#[tool]` still has a use.
+pub fn stand_in(function: &Function, tool: &Tool) -> TokenStream {
+    let (attribute, wrapper) = (tool.attribute.path(), wrapper_name(function));
+    quote!(#[#attribute] fn #wrapper() {})
 }
 
 fn wrapper_name(function: &Function) -> Ident {

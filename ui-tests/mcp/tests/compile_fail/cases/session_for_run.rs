@@ -1,0 +1,20 @@
+use rmcp::{tool, tool_router};
+use session_scoped::{Session, session_scoped};
+
+#[session_scoped]
+#[derive(Default)]
+struct Counter {
+    #[session]
+    count: u64,
+}
+
+#[session_scoped]
+#[tool_router(server_handler)]
+impl Counter {
+    #[tool]
+    async fn show(&self, session: &Session) -> String {
+        format!("{} {}", session.id(), self.count)
+    }
+}
+
+fn main() {}
