@@ -1,6 +1,11 @@
 //! What the HTTP service refuses before any tool is looked at.
 
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::{tool, tool_router};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
+use session_scoped::{Run, Sessions, mcp, session_scoped};
 
 use crate::support::{Era, Raw, listen, listen_with_users, notes_server};
 
@@ -56,4 +61,33 @@ async fn by_default_a_protocol_session_is_no_conversation() {
         sender.result("list", json!({}), None).await["isError"],
         true
     );
+}
+
+#[session_scoped]
+struct Regional {}
+
+#[derive(Deserialize, JsonSchema)]
+struct Place {
+    #[schemars(extend("x-mcp-header" = "Region"))]
+    region: String,
+}
+
+#[session_scoped]
+#[tool_router(server_handler)]
+impl Regional {
+    #[tool]
+    async fn locate(&self, _: &Run, Parameters(place): Parameters<Place>) -> String {
+        place.region
+    }
+}
+
+#[tokio::test]
+async fn an_argument_has_to_match_its_header() {
+    let server = mcp::Server::new(Regional {}, Sessions::new());
+    let url = listen(server.http().anonymous()).await;
+    for (header, status) in [("south", 400), ("north", 200), ("south", 400)] {
+        let sender = Raw::new(&url, &[("mcp-param-region", header)]);
+        let call = sender.call("locate", json!({ "region": "north" }), Some(Era::Modern));
+        assert_eq!(call.await.status(), status);
+    }
 }

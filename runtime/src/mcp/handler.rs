@@ -157,9 +157,9 @@ impl<T: ServerHandler> ServerHandler for Handler<T> {
         Ok(list)
     }
 
-    /// rmcp asks only to check `Mcp-Param-*` headers, which nothing that is added here uses.
+    /// rmcp asks only to check `Mcp-Param-*` headers, which the two added tools do not use.
     fn get_tool(&self, name: &str) -> Option<model::Tool> {
-        self.tools().get_tool(name)
+        self.server.shared.definitions.get(self.tools(), name)
     }
 
     fn get_info(&self) -> model::ServerConfig {

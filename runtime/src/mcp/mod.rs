@@ -37,6 +37,7 @@ mod caller;
 mod claim;
 mod connection;
 mod conversation;
+mod definitions;
 mod handler;
 mod http;
 mod life_cycle;

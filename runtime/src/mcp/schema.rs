@@ -78,13 +78,14 @@ fn declares_argument<'a>(
         .any(|schema| declares_argument(schema, root, followed))
 }
 
-/// Turns the mark, if `tool` has it, into the argument.
-pub(super) fn resolve_mark(tool: &mut Tool) {
-    let Some(meta) = &mut tool.meta else { return };
-    if meta.remove(MARK).is_some() {
+/// Turns the mark into the argument, and says whether `tool` had it.
+pub(super) fn resolve_mark(tool: &mut Tool) -> bool {
+    let mark = tool.meta.as_mut().and_then(|meta| meta.remove(MARK));
+    if mark.is_some() {
         tool.meta.take_if(|meta| meta.is_empty());
         add_argument(Arc::make_mut(&mut tool.input_schema));
     }
+    mark.is_some()
 }
 
 /// The argument is optional, because a host may name the conversation in its place.

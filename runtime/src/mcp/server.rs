@@ -8,6 +8,7 @@ use rmcp::{RoleServer, ServerHandler, Service, ServiceExt};
 
 use super::caller::Identity;
 use super::conversation::Keys;
+use super::definitions::Definitions;
 use super::handler::Handler;
 use super::{HttpBuilder, life_cycle};
 use crate::Sessions;
@@ -33,6 +34,7 @@ pub(super) struct Shared<T> {
     pub tools: T,
     pub sessions: Sessions,
     pub life_cycle: [Tool; 2],
+    pub definitions: Definitions,
 }
 
 impl<T: ServerHandler> Server<T> {
@@ -55,6 +57,7 @@ impl<T: ServerHandler> Server<T> {
                 tools,
                 sessions,
                 life_cycle,
+                definitions: Definitions::default(),
             }),
             keys: Keys::default(),
             connection_is_session: false,

@@ -25,7 +25,8 @@ impl Tokens {
             "the file is inside the root, where every user could read it; move it out"
         );
         let mut tokens = Self::default();
-        for (line, number) in text::decode(&bytes)?.split('\n').zip(1..) {
+        let text = text::decode(&bytes)?.replace("\r\n", "\n");
+        for (line, number) in text.split(['\n', '\r']).zip(1..) {
             tokens
                 .add(line, sessions)
                 .with_context(|| format!("line {number}"))?;

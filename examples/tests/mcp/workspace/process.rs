@@ -104,11 +104,15 @@ async fn a_bad_set_up_is_refused_with_its_cause() {
     for (path, tokens, words) in [
         ("tokens", "# none\n", "it has no line"),
         ("tokens", "ann short", "line 1: a token needs 16"),
-        ("tokens", "\n0123456789abcdef", "line 2: expected two words"),
+        (
+            "tokens",
+            "\r\n0123456789abcdef",
+            "line 2: expected two words",
+        ),
         ("tokens", "null 0123456789abcdef", "line 1: the user id"),
         (
             "tokens",
-            "a 0123456789abcdef\nb 0123456789abcdef",
+            "a 0123456789abcdef\rb 0123456789abcdef",
             "line 2: another user",
         ),
         ("root/tokens", "ann 0123456789abcdef", "inside the root"),

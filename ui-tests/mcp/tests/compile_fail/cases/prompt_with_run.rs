@@ -1,4 +1,4 @@
-use rmcp::model::{PromptMessage, Role};
+use rmcp::model::PromptMessage;
 use rmcp::{prompt, prompt_router};
 use session_scoped::{Run, session_scoped};
 
@@ -14,7 +14,7 @@ struct Counter {
 impl Counter {
     #[prompt]
     async fn summary(&self, run: &Run) -> Vec<PromptMessage> {
-        vec![PromptMessage::new_text(Role::User, self.count.to_string())]
+        vec![PromptMessage::new_text(rmcp::model::Role::User, self.count.to_string())]
     }
 }
 
