@@ -11,8 +11,8 @@ use super::ARGUMENT;
 use super::connection::Connection;
 use super::conversation::Keys;
 use crate::handles::Space;
-use crate::registry::{IfAbsent, Namespace};
-use crate::{Error, ErrorKind, Run, Sessions, User};
+use crate::registry::Namespace;
+use crate::{Error, ErrorKind, Run, Session, Sessions, User};
 
 /// Whose sessions a request can reach.
 #[derive(Clone)]
@@ -92,14 +92,6 @@ impl Target {
     }
 
     pub async fn end(&self) -> Result<(), Error> {
-        let (space, id) = (self.identity.space(), Some(self.id.as_str()));
-        let run = match self.namespace {
-            Namespace::Minted => Some(space.resume(id).await?),
-            namespace => space.reach(namespace, id, IfAbsent::Miss).await?,
-        };
-        match run {
-            Some(run) => crate::Session::of(&run).end().await,
-            None => Ok(()),
-        }
+        Session::of(&self.open().await?).end().await
     }
 }

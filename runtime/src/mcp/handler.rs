@@ -123,9 +123,10 @@ impl<T: ServerHandler> ServerHandler for Handler<T> {
 
     async fn call_tool(&self, call: CallToolRequestParams, mut request: Request) -> Reply {
         let caller = self.caller(&request)?;
+        // rmcp moves this future several times for each call, so the rare branches are boxed.
         let result = match &*call.name {
-            life_cycle::START => life_cycle::start(caller).await,
-            life_cycle::END => life_cycle::end(caller, call, &request).await,
+            life_cycle::START => Box::pin(life_cycle::start(caller)).await,
+            life_cycle::END => Box::pin(life_cycle::end(caller, call, &request)).await,
             _ => {
                 request.extensions.insert(caller);
                 let reply = self.tools().call_tool(call, request).await;
