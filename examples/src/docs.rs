@@ -1,5 +1,14 @@
 //! Compiles and runs the Rust snippets of the manual.
 
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/guide.md")]
+mod guide {}
+
+#[doc = include_str!("../../docs/values.md")]
+mod values {}
+
 #[doc = include_str!("../../docs/credentials.md")]
 mod credentials {}
 

@@ -1,4 +1,55 @@
 //! Per-session state for agent tools and MCP servers.
+//!
+//! One process serves many conversations, so a tool that keeps state on itself pools it across all of
+//! them. With [`#[session_scoped]`](macro@session_scoped), each session behaves as if it had its own
+//! copy of the struct, and using that state without a session does not compile.
+//!
+//! ```
+//! use session_scoped::{Error, Run, Sessions, session_scoped};
+//!
+//! #[session_scoped]
+//! #[derive(Default)]
+//! struct Tools {
+//!     #[session]
+//!     todos: Vec<String>,
+//! }
+//!
+//! #[session_scoped]
+//! impl Tools {
+//!     async fn add(&mut self, run: &Run, text: &str) -> Result<usize, Error> {
+//!         self.todos.push(text.into());
+//!         Ok(self.todos.len())
+//!     }
+//! }
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Error> {
+//! let (sessions, tools) = (Sessions::new(), Tools::default());
+//! assert_eq!(tools.add(&sessions.run("chat-1").await?, "ship it").await?, 1);
+//! assert_eq!(tools.add(&sessions.run("chat-2").await?, "rest").await?, 1);
+//! # Ok(()) }
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Write a tool | [`macro@session_scoped`], [`Run`], [`trait@SessionValue`] |
+//! | Host sessions | [`Sessions`], [`User`], [`Session`], and [`Builder`] for the limits |
+//! | Start a sub-agent | [`Run::child`] |
+//! | Use a secret | [`Credential`], [`Capability`] |
+//! | Put state in a prompt | [`Inject`] |
+//! | Do without the macro | [`Scoped`] |
+//!
+//! # Features
+//!
+//! All are off by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `mcp` | The module `mcp`: servers on rmcp |
+//! | `valkey` | `Builder::valkey`: sessions in Valkey or Redis |
+//! | `tower` | The module `tower`: a credential gate for HTTP clients |
+//! | `memory` | `Memory`: a key-value tool whose scope is chosen at run time |
+//! | `serde_json`, `uuid`, `chrono`, `indexmap`, `bytes`, `url` | [`trait@SessionValue`] for those crates' types |
 
 mod builder;
 mod call;

@@ -22,3 +22,14 @@ fn snapshots_are_the_same_on_every_machine() {
         }
     }
 }
+
+#[test]
+fn the_readme_quotes_a_real_error() {
+    let readme = include_str!("../../../README.md");
+    let snapshot = include_str!("missing_run/statement.stderr");
+    let without_path: Vec<_> = snapshot
+        .lines()
+        .filter(|line| !line.contains("-->"))
+        .collect();
+    assert!(readme.contains(&without_path.join("\n")));
+}
