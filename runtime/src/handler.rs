@@ -7,33 +7,30 @@ use crate::{Error, Run, Scoped};
 /// A call on `N` fields that has not begun.
 ///
 /// It has two lifetimes because a handler that returns it as `impl Future` cannot name their overlap.
-pub struct Handler<'run, 'tool, const N: usize> {
+pub struct Handler<'run, 'tool, const N: usize, const WRITES: bool> {
     run: &'run Run,
     name: &'static str,
     fields: [&'tool FieldDef; N],
-    access: Access,
 }
 
-impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
+impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N, false> {
     /// For `&self`. `fields` are in lock order.
     #[inline]
     pub fn read(run: &'run Run, name: &'static str, fields: [&'tool FieldDef; N]) -> Self {
-        Self {
-            run,
-            name,
-            fields,
-            access: Access::READ,
-        }
+        Self { run, name, fields }
     }
+}
 
+impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N, true> {
     /// For `&mut self`.
     #[inline]
     pub fn write(run: &'run Run, name: &'static str, fields: [&'tool FieldDef; N]) -> Self {
-        Self {
-            access: Access::WRITE,
-            ..Self::read(run, name, fields)
-        }
+        Self { run, name, fields }
     }
+}
+
+impl<const N: usize, const WRITES: bool> Handler<'_, '_, N, WRITES> {
+    const ACCESS: Access = if WRITES { Access::WRITE } else { Access::READ };
 
     /// Takes the fields, runs `body` on them and settles its writes.
     ///
@@ -45,19 +42,26 @@ impl<'run, 'tool, const N: usize> Handler<'run, 'tool, N> {
         refuse: fn(Error) -> R,
         body: impl AsyncFnOnce([HeldUntilReturn<'_>; N]) -> R,
     ) -> R {
-        let mut call = Call::new(self.run, self.name, self.fields, self.access);
-        let output = match call.enter().await {
-            Ok((driver, holds)) => {
-                let fields = holds.map(|hold| HeldUntilReturn::new(hold, self.access.writes()));
-                driver.drive(body(fields)).await
-            }
-            Err(error) => return refuse(error),
+        let mut call = Call::new(self.run, self.name, self.fields, Self::ACCESS);
+        if !call.try_enter(Self::ACCESS)
+            && let Err(error) = call.enter_slowly().await
+        {
+            return refuse(error);
+        }
+        let (driver, holds) = call.entered();
+        let output = driver
+            .drive(body(holds.map(|hold| HeldUntilReturn::new(hold, WRITES))))
+            .await;
+        let outcome = if call.must_commit() {
+            call.finish(output).await
+        } else {
+            call.finish_now(Self::ACCESS, output)
         };
-        call.finish(output).await.unwrap_or_else(refuse)
+        outcome.unwrap_or_else(refuse)
     }
 }
 
-impl Handler<'_, '_, 0> {
+impl<const WRITES: bool> Handler<'_, '_, 0, WRITES> {
     /// The same, but a `body` that cannot be refused runs as a plain method.
     #[inline]
     pub async fn call_if_result<R>(

@@ -22,7 +22,7 @@ pub(crate) use hold::Hold;
 pub(crate) use reset::reset;
 pub(crate) use snapshot::{Snapshot, check_may_fork};
 
-use crate::field::{FieldDef, Reach};
+use crate::field::{BoxFuture, FieldDef, Reach};
 use crate::registry::InFlight;
 use crate::{Error, Run};
 
@@ -76,11 +76,62 @@ impl<'a, const N: usize> Call<'a, N> {
     }
 
     /// Takes the fields. After an error the body must not run.
-    #[inline]
     pub async fn enter(&mut self) -> Result<(Driver<'_>, [&mut Hold<'a>; N]), Error> {
-        if !self.frame.try_enter(&mut self.holds) {
-            Box::pin(self.frame.enter_slowly(&mut self.holds)).await?;
+        if !self.try_enter(self.frame.access) {
+            self.enter_slowly().await?;
         }
+        Ok(self.entered())
+    }
+
+    /// Settles the writes, lets go of the fields and hands over the body's output.
+    /// If the generation has ended, the output is withheld.
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
+    pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(draft) = self.frame.draft.take() {
+            let saved = Box::pin(self.frame.commit(draft, &mut self.holds, output.is_some())).await;
+            self.frame
+                .settle(&mut self.holds, self.frame.access, saved.is_ok());
+            return saved.and_then(|()| output.ok_or_else(|| self.frame.run.generation().stale()));
+        }
+        self.finish_now(self.frame.access, output)
+    }
+}
+
+/// The steps of `enter` and `finish`. Handlers take them one by one, with `access` as a constant, so
+/// that an uncontended call is straight code and no nest of futures.
+#[expect(clippy::inline_always, reason = "most of this folds away")]
+impl<'a, const N: usize> Call<'a, N> {
+    /// True if there was nothing to wait for, create or refuse.
+    #[inline(always)]
+    pub fn try_enter(&mut self, access: Access) -> bool {
+        let (holds, generation) = (&mut self.holds, self.frame.run.generation());
+        if holds
+            .iter()
+            .all(|hold| hold.field.tag.reach() == Reach::User)
+        {
+            self.frame.in_flight = Some(InFlight::new(generation));
+        }
+        for hold in &mut *holds {
+            if !hold.try_take(generation, access) {
+                return false;
+            }
+        }
+        let entered = generation.is_open()
+            && !generation.registry().is_mirror()
+            && (!access.grows() || N == 0 || generation.has_room());
+        if entered && access.works_on_a_copy() {
+            holds.iter_mut().for_each(Hold::copy_if_user);
+        }
+        entered
+    }
+
+    pub fn enter_slowly(&mut self) -> BoxFuture<'_, Result<(), Error>> {
+        Box::pin(self.frame.enter_slowly(&mut self.holds))
+    }
+
+    #[inline(always)]
+    pub fn entered(&mut self) -> (Driver<'_>, [&mut Hold<'a>; N]) {
         self.frame.entered = true;
         self.marks = self.holds.each_ref().map(Hold::mark);
         let driver = Driver::new(
@@ -88,22 +139,23 @@ impl<'a, const N: usize> Call<'a, N> {
             &self.marks,
             self.frame.span.as_deref(),
         );
-        Ok((driver, self.holds.each_mut()))
+        (driver, self.holds.each_mut())
     }
 
-    /// Settles the writes, lets go of the fields and hands over the body's output.
-    /// If the generation has ended, the output is withheld.
-    #[inline]
-    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
-    pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
+    /// Whether a shared store has yet to take the writes.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_self))]
+    pub fn must_commit(&self) -> bool {
         #[cfg(feature = "valkey")]
-        if let Some(draft) = self.frame.draft.take() {
-            let saved = Box::pin(self.frame.commit(draft, &mut self.holds, output.is_some())).await;
-            self.frame.settle(&mut self.holds, saved.is_ok());
-            return saved.and_then(|()| output.ok_or_else(|| self.frame.run.generation().stale()));
-        }
-        let counts = self.frame.counts();
-        self.frame.settle(&mut self.holds, counts);
+        return self.frame.draft.is_some();
+        #[cfg(not(feature = "valkey"))]
+        false
+    }
+
+    #[inline(always)]
+    pub fn finish_now<R>(&mut self, access: Access, output: Option<R>) -> Result<R, Error> {
+        let counts = self.frame.counts(access);
+        self.frame.settle(&mut self.holds, access, counts);
         match (counts, output) {
             (true, Some(output)) => Ok(output),
             _ => Err(self.frame.run.generation().stale()),
@@ -120,49 +172,24 @@ impl<const N: usize> Drop for Call<'_, N> {
     }
 }
 
-#[expect(
-    clippy::inline_always,
-    reason = "with the access and the number of fields known, most of this folds away"
-)]
 impl<'a> Frame<'a> {
-    /// The path of a call that has nothing to wait for, create or refuse.
-    #[inline(always)]
-    fn try_enter(&mut self, holds: &mut [Hold<'a>]) -> bool {
-        let generation = self.run.generation();
-        if holds
-            .iter()
-            .all(|hold| hold.field.tag.reach() == Reach::User)
-        {
-            self.in_flight = Some(InFlight::new(generation));
-        }
-        let entered = !generation.registry().is_mirror()
-            && holds
-                .iter_mut()
-                .all(|hold| hold.try_take(generation, self.access))
-            && generation.is_open()
-            && (!self.access.grows() || holds.is_empty() || generation.has_room());
-        if entered && self.access.works_on_a_copy() {
-            holds.iter_mut().for_each(Hold::copy_if_user);
-        }
-        entered
-    }
-
     #[cold]
     fn abandon(&mut self, holds: &mut [Hold<'a>]) {
-        self.settle(holds, self.counts());
+        self.settle(holds, self.access, self.counts(self.access));
     }
 
     /// Whether the call ended within its generation. Ask once.
     #[inline]
-    fn counts(&self) -> bool {
-        self.run.is_live() || !self.access.is_interruptible()
+    fn counts(&self, access: Access) -> bool {
+        self.run.is_live() || !access.is_interruptible()
     }
 
     #[inline(always)]
-    fn settle(&mut self, holds: &mut [Hold<'a>], live: bool) {
+    #[expect(clippy::inline_always, reason = "most of this folds away")]
+    fn settle(&mut self, holds: &mut [Hold<'a>], access: Access, live: bool) {
         self.entered = false;
         let generation = self.run.generation();
-        if self.access.writes() {
+        if access.writes() {
             for hold in &mut *holds {
                 hold.settle_write(live);
             }
