@@ -31,5 +31,7 @@ async def count_by_connection(text: str, context: Context) -> str:
 
 listener = socket.create_server(("127.0.0.1", 0))
 print(listener.getsockname()[1], flush=True)
-config = uvicorn.Config(mcp.http_app(), http="httptools", log_level="warning")
+config = uvicorn.Config(
+    mcp.http_app(), http="httptools", log_level="warning", timeout_keep_alive=3600
+)
 uvloop.run(uvicorn.Server(config).serve([listener]))

@@ -21,7 +21,7 @@ use crate::fastmcp::FastMcp;
 
 const CONVERSATIONS: usize = 16;
 
-/// Short enough that no server drops a connection while the others have their turns.
+/// How long one server is loaded before the next has its turn.
 const TURN: Duration = Duration::from_millis(700);
 
 /// How a server knows a conversation.
