@@ -77,11 +77,11 @@ impl Model {
 
     fn child(&mut self, parent: Serial) -> Result<(), ErrorKind> {
         let address = self.generations[&parent].address;
-        self.make_room_for_bytes(address.account())?;
         let lineage = std::iter::successors(Some(parent), |it| self.generations[it].parent);
         if lineage.count() > self.limits.depth {
             return Err(ErrorKind::Full);
         }
+        self.make_room_for_bytes(address.account())?;
         self.make_room_for_a_session(address.account())?;
         let child = self.begin(address, Some(parent));
         let copied = |serial| (Owner::Generation(serial), Field::Copied);
