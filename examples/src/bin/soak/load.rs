@@ -16,7 +16,7 @@ const CONTENDED: u32 = 16;
 const USERS_PER_ID: u32 = 4;
 const SESSIONS_PER_USER: u32 = 8;
 const BRIEF_IDS: u32 = 4096;
-const BATCH: u64 = 32;
+const BATCH: u64 = 64;
 
 pub struct Load {
     /// Has more ids than places, so it is always full and evicting.
@@ -108,8 +108,9 @@ impl Load {
     pub async fn work(self: Arc<Self>, seed: u64, goes_on: impl Fn() -> bool) {
         let mut random = Rng::with_seed(seed);
         while goes_on() {
-            for _ in 0..BATCH {
-                match self.operate(&mut random).await {
+            let mut operations = 0;
+            while operations < BATCH {
+                match self.take_turn(&mut random, &mut operations).await {
                     Ok(()) => {}
                     Err(error) if error.kind() == ErrorKind::Stale => AUDIT.stale_calls.add(1),
                     Err(error) => {
@@ -118,7 +119,7 @@ impl Load {
                     }
                 }
             }
-            AUDIT.operations.add(BATCH);
+            AUDIT.operations.add(operations);
             yield_now().await;
         }
     }
@@ -141,30 +142,43 @@ impl Load {
         })
     }
 
-    /// One look-up, and one call or a few on what it found.
-    async fn operate(&self, random: &mut Rng) -> Result<(), Error> {
+    /// Like an agent's turn: a look-up, then some operations with the run that it gave.
+    async fn take_turn(&self, random: &mut Rng, operations: &mut u64) -> Result<(), Error> {
+        *operations += 1;
         let target = match random.u8(..100) {
             0..30 => self.target(false, random.u32(..CONTENDED)),
             30..32 => self.target(true, random.u32(..BRIEF_IDS)),
             _ => self.target(false, random.u32(..self.limit + self.limit / 8)),
         }?;
-        let (tool, run) = (&self.tool, target.run().await?);
-        let owner = target.owner(&run);
-        let outcome = match random.u16(..1000) {
-            0..350 => tool.read(&run, owner).await,
-            350..720 => tool.write(&run, owner).await,
-            720..800 => tool.write_slowly(&run, owner, owner).await,
-            800..860 => self.write_profile(&target, &run).await,
-            860..890 => tool.own.peek(&run, |it| it.check(owner)).await.map(drop),
-            890..920 => self.inject(&run, owner).await,
-            920..950 => call_out(&run, owner, random.bool()).await,
-            950..970 => self.delegate(&target, &run).await,
-            970..975 => tool.copied.reset(&run).await,
-            _ => return self.end(&target, random).await,
-        };
-        let refused_while_live = outcome.is_err() && run.is_live();
-        AUDIT.wrong_refusals.add_if(refused_while_live);
-        outcome
+        let run = target.run().await?;
+        for _ in 0..random.u8(1..=10) {
+            *operations += 1;
+            let outcome = self.operate(&target, &run, random).await;
+            AUDIT
+                .wrong_refusals
+                .add_if(outcome.is_err() && run.is_live());
+            outcome?;
+        }
+        if random.u8(..100) < 5 {
+            *operations += 1;
+            self.end(&target, random).await?;
+        }
+        Ok(())
+    }
+
+    async fn operate(&self, target: &Target<'_>, run: &Run, random: &mut Rng) -> Result<(), Error> {
+        let (tool, owner) = (&self.tool, target.owner(run));
+        match random.u16(..1000) {
+            0..400 => tool.read(run, owner).await,
+            400..800 => tool.write(run, owner).await,
+            800..860 => tool.write_slowly(run, owner, owner).await,
+            860..900 => self.write_profile(target, run).await,
+            900..930 => tool.own.peek(run, |it| it.check(owner)).await.map(drop),
+            930..955 => self.inject(run, owner).await,
+            955..985 => call_out(run, owner, random.bool()).await,
+            985..995 => self.delegate(target, run).await,
+            _ => tool.copied.reset(run).await,
+        }
     }
 
     async fn write_profile(&self, target: &Target<'_>, run: &Run) -> Result<(), Error> {
