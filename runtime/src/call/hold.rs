@@ -60,7 +60,8 @@ impl<'a> Hold<'a> {
             .map_or(Mark::NONE, |lock| Mark::of(lock.slot()))
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "most of this folds away")]
     pub(super) fn try_take(&mut self, generation: &'a Arc<Generation>, access: Access) -> bool {
         let tag = self.field.tag;
         let Some(owner) = self.field.owner(generation) else {

@@ -199,22 +199,37 @@ impl Entry {
 /// Measures `value`, and slims it if it is past `cap`. `None` if it cannot be measured.
 #[inline]
 fn fit(value: &mut dyn Value, cap: usize) -> Option<Measurement> {
-    let measure = |value: &mut dyn Value| catch_unwind(AssertUnwindSafe(|| value.measure())).ok();
-    let fits = |size: &Measurement| size.bytes <= cap && !size.too_deep;
-    let compacted = |value: &mut dyn Value| {
-        let size = measure(value)?;
-        if fits(&size) || size.too_deep {
-            return Some(size);
-        }
-        catch_unwind(AssertUnwindSafe(|| value.shrink())).ok()?;
-        measure(value)
-    };
-    let size = compacted(value)?;
-    // Whatever a panicking `trim` left behind is judged as it is.
-    if fits(&size) || !catch_unwind(AssertUnwindSafe(|| value.trim())).unwrap_or(true) {
-        return Some(size);
+    let size = catch_unwind(AssertUnwindSafe(|| value.measure())).ok()?;
+    if fits(size, cap) {
+        Some(size)
+    } else {
+        slim(value, size, cap)
     }
-    compacted(value)
+}
+
+fn fits(size: Measurement, cap: usize) -> bool {
+    size.bytes <= cap && !size.too_deep
+}
+
+#[cold]
+fn slim(value: &mut dyn Value, size: Measurement, cap: usize) -> Option<Measurement> {
+    let shrunk = |value: &mut dyn Value, size: Measurement| {
+        if fits(size, cap) || size.too_deep {
+            return size;
+        }
+        value.shrink();
+        value.measure()
+    };
+    let steps = || {
+        let size = shrunk(value, size);
+        // Whatever a panicking `trim` left behind is judged as it is.
+        if fits(size, cap) || !catch_unwind(AssertUnwindSafe(|| value.trim())).unwrap_or(true) {
+            return size;
+        }
+        let trimmed = value.measure();
+        shrunk(value, trimmed)
+    };
+    catch_unwind(AssertUnwindSafe(steps)).ok()
 }
 
 /// The janitor's measurement of a value whose last writes were not measured.
