@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use super::acquire::{lock_slot, reachable_owner, take_all};
 use super::{Access, Frame, Hold, Mark, unless_stale};
-use crate::cleanup::Disposal;
 use crate::field::{FieldDef, Reach, Value};
 use crate::registry::Generation;
 use crate::slot::{Entry, Mode};
-use crate::valkey::{Change, Intent, Lease, Replica, Stashed};
+use crate::valkey::{Change, Intent, Lease, Replica, Stashed, run_hook_here};
 use crate::{DropReason, Error, ErrorKind, Run};
 
 /// What a writer needs in order to commit.
@@ -143,47 +142,43 @@ async fn create(replica: Replica<'_>, run: &Run, field: &FieldDef) -> Result<(),
         }
     };
     let mut unsaved = Unsaved {
+        replica,
         owner,
         value: Some(value),
     };
-    let saved = match seal(&mut unsaved.value, caller) {
-        Ok(change) => lease.commit(caller, &[change]).await,
-        Err(error) => Err(error),
-    };
-    match &saved {
-        Err(error) if error.kind() != ErrorKind::Backend => unsaved.run_hook(),
-        // After `Backend` it may be stored after all, and its hook must not run while it is in use.
-        _ => unsaved.value = None,
-    }
-    saved.map_err(refuse)
+    let change = seal(&mut unsaved.value, caller).inspect_err(|_| {
+        // It cannot be stored, so nothing else will ever see it.
+        let value = unsaved.value.take();
+        value.map(|value| run_hook_here(owner, value, DropReason::Reset));
+    });
+    let changes = [change.map_err(refuse)?];
+    lease.commit(caller, &changes).await.map_err(refuse)?;
+    unsaved.value = None;
+    Ok(())
 }
 
-/// A value that may not have reached the store. If its owner ends, its hook runs here.
+/// A new value, until the store says that it has it.
 struct Unsaved<'a> {
+    replica: Replica<'a>,
     owner: &'a Arc<Generation>,
     value: Option<Box<dyn Value>>,
 }
 
-impl Unsaved<'_> {
-    fn run_hook(&mut self) {
-        if let Some(value) = self.value.take() {
-            let mut disposal = Disposal::default();
-            let reason = self.owner.end_reason().unwrap_or(DropReason::Reset);
-            disposal.add(self.owner, Entry::unbudgeted(value, self.owner), reason);
-            disposal.start();
+impl Drop for Unsaved<'_> {
+    fn drop(&mut self) {
+        if let Some(value) = self.value.take_if(|value| value.field().tag.has_hook()) {
+            self.replica.keep_spare(self.owner, value);
         }
     }
 }
 
-impl Drop for Unsaved<'_> {
-    fn drop(&mut self) {
-        // After a shutdown the session goes on elsewhere.
-        let is_detached = self.owner.root().end_reason() == Some(DropReason::Shutdown);
-        // A user's mirror also ends with its last session here, while the user lives on.
-        if !self.owner.is_live() && !is_detached && !self.owner.life.is_user() {
-            self.run_hook();
-        }
-    }
+/// Why `owner` has ended, if it is sure to have ended in the store too.
+fn final_reason(owner: &Arc<Generation>) -> Option<DropReason> {
+    // After a shutdown the session goes on elsewhere.
+    let is_detached = owner.root().end_reason() == Some(DropReason::Shutdown);
+    // A user's mirror also ends with its last session here, while the user lives on.
+    let may_live_on = is_detached || owner.life.is_user();
+    owner.end_reason().filter(|_| !may_live_on)
 }
 
 /// Trims and encodes a value.
@@ -239,11 +234,11 @@ impl<'a> Frame<'a> {
             // The store's job has the value as it was before this call, which may have put a folder
             // or some other resource in it since.
             for (hold, change) in stored(holds).zip(changes) {
-                if let (Some(owner), Change::Set { .. }) = (hold.field.owner(caller), change) {
-                    drop(Unsaved {
-                        owner,
-                        value: hold.copy.take(),
-                    });
+                if let Change::Set { .. } = change
+                    && let Some(owner) = hold.field.owner(caller)
+                    && let Some((reason, value)) = final_reason(owner).zip(hold.copy.take())
+                {
+                    run_hook_here(owner, value, reason);
                 }
             }
         }

@@ -1,153 +1,158 @@
-//! Reaching a server or a cluster, in bounded time.
+//! Reaching the store in bounded time, on a connection that is replaced whenever it fails.
+//!
+//! The client's own reconnection is not enough: it keeps a connection that has gone silent, or that
+//! leads to a demoted primary, and it does not outlive its runtime.
 
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
-use redis::aio::{ConnectionManager, ConnectionManagerConfig, PubSub};
-use redis::cluster::ClusterClient;
-use redis::cluster_async::ClusterConnection;
-use redis::{Client, Cmd, InfoDict, RedisError, RedisResult, RetryMethod, Value};
+use futures_util::future::{BoxFuture, FutureExt, Shared};
+use redis::aio::PubSub;
+use redis::io::tcp::TcpSettings;
+use redis::{
+    Client, InfoDict, IntoConnectionInfo, RedisError, RedisResult, RetryMethod, ServerErrorKind,
+    Value,
+};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::layout::{FORMAT, Layout};
+use super::layout::Layout;
+use super::nodes::{Nodes, Seeds};
+use super::suitability;
 use crate::error::BoxError;
+use crate::sync::Mutex;
 use crate::{Error, ErrorKind};
 
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 
-pub(super) struct Connection {
-    client: Client,
-    nodes: Nodes,
-    timeout: Duration,
-}
+/// A connection, made or being made.
+type Line = Shared<BoxFuture<'static, RedisResult<Arc<Nodes>>>>;
 
-enum Nodes {
-    Single(ConnectionManager),
-    Cluster(ClusterConnection),
+pub(super) struct Connection {
+    seeds: Arc<Mutex<Seeds>>,
+    line: Mutex<Option<Arc<Line>>>,
+    pub timeout: Duration,
 }
 
 impl Connection {
-    pub async fn open(url: &str, timeout: Duration, layout: &Layout) -> Result<Self, Error> {
-        let opened = tokio::time::timeout(timeout, async {
-            let connection = Self::connect(url.trim(), timeout).await?;
-            connection.check_eviction_policy().await?;
-            connection.check_format(layout).await?;
+    pub async fn open(url: &str, limit: Duration, layout: &Layout) -> Result<Self, Error> {
+        let opened = timeout(limit, async {
+            // Calls share the connection, and one must not wait for the answer to another.
+            let tcp = TcpSettings::default().set_nodelay(true);
+            let seeds = Seeds {
+                servers: vec![url.trim().into_connection_info()?.set_tcp_settings(tcp)],
+                is_cluster: false,
+            };
+            let connection = Self {
+                seeds: Arc::new(Mutex::new(seeds)),
+                line: Mutex::new(None),
+                timeout: limit,
+            };
+            let (line, mut question) = (connection.line(), redis::cmd("INFO"));
+            let server = Line::clone(&line).await?;
+            let info: InfoDict =
+                redis::from_redis_value(server.send(question.arg("cluster")).await?)?;
+            if info.get("cluster_enabled") == Some(1) {
+                connection.seeds.lock().is_cluster = true;
+                connection.hang_up(&line);
+            }
+            suitability::check(&*Line::clone(&connection.line()).await?, layout).await?;
             Ok::<_, BoxError>(connection)
         });
-        let opened = opened.await.unwrap_or_else(|elapsed| Err(elapsed.into()));
+        let opened = opened.await.unwrap_or_else(|_| Err(no_answer(limit)));
         opened.map_err(|cause| Error::caused(ErrorKind::Backend, "the store cannot be used", cause))
     }
 
-    async fn connect(url: &str, timeout: Duration) -> RedisResult<Self> {
-        let client = Client::open(url)?;
-        // `bounded` does the retrying and the timing.
-        let config = ConnectionManagerConfig::new()
-            .set_number_of_retries(0)
-            .set_response_timeout(None)
-            .set_connection_timeout(Some(timeout));
-        let mut single = client.get_connection_manager_with_config(config).await?;
-        let info: InfoDict = redis::cmd("INFO")
-            .arg("cluster")
-            .query_async(&mut single)
-            .await?;
-        let nodes = if info.get("cluster_enabled") == Some(1) {
-            let cluster = ClusterClient::builder([url])
-                .retries(2)
-                .min_retry_wait(10)
-                .max_retry_wait(50);
-            let cluster = cluster
-                .connection_timeout(timeout)
-                .response_timeout(timeout)
-                .build()?;
-            Nodes::Cluster(cluster.get_async_connection().await?)
-        } else {
-            Nodes::Single(single)
-        };
-        Ok(Self {
-            client,
-            nodes,
-            timeout,
-        })
+    fn line(&self) -> Arc<Line> {
+        Arc::clone(self.line.lock().get_or_insert_with(|| self.dial()))
     }
 
-    /// No key of ours has a TTL, so only an `allkeys` policy can drop one.
-    async fn check_eviction_policy(&self) -> Result<(), BoxError> {
-        let reports = match self.send(redis::cmd("INFO").arg("memory")).await? {
-            Value::Map(by_node) => by_node.into_iter().map(|(_, report)| report).collect(),
-            report => vec![report],
-        };
-        for report in reports {
-            let policy: Option<String> =
-                redis::from_redis_value::<InfoDict>(report)?.get("maxmemory_policy");
-            if let Some(policy) = policy.filter(|policy| policy.starts_with("allkeys")) {
-                let fix = "set `maxmemory-policy` to `noeviction`";
-                return Err(
-                    format!("its eviction policy, {policy}, could drop sessions; {fix}").into(),
-                );
-            }
-        }
-        Ok(())
+    /// It runs as a task, so that it goes on when the call that began it gives up.
+    fn dial(&self) -> Arc<Line> {
+        let (seeds, limit) = (Arc::clone(&self.seeds), self.timeout);
+        let task = tokio::spawn(async move {
+            let known = seeds.lock().clone();
+            let dialled = timeout(limit, known.dial(limit)).await;
+            let (nodes, learnt) = dialled.map_err(io::Error::from)??;
+            *seeds.lock() = learnt;
+            Ok(Arc::new(nodes))
+        });
+        let line = task.map(|joined| joined.map_err(io::Error::other)?);
+        Arc::new(line.boxed().shared())
     }
 
-    async fn check_format(&self, layout: &Layout) -> Result<(), BoxError> {
-        self.send(redis::cmd("SETNX").arg(&layout.format_key).arg(FORMAT))
-            .await?;
-        let format: String =
-            redis::from_redis_value(self.send(redis::cmd("GET").arg(&layout.format_key)).await?)?;
-        if format != FORMAT {
-            let fix = "upgrade session-scoped, or use another `store_prefix`";
-            return Err(format!(
-                "its data has format {format:?}, and this version reads {FORMAT}; {fix}"
-            )
-            .into());
-        }
-        Ok(())
-    }
-
-    pub async fn send(&self, command: &Cmd) -> RedisResult<Value> {
-        match &self.nodes {
-            Nodes::Single(server) => command.query_async(&mut server.clone()).await,
-            Nodes::Cluster(cluster) => Box::pin(command.query_async(&mut cluster.clone())).await,
-        }
+    /// The calls that are on `line` may still get their answers.
+    fn hang_up(&self, line: &Arc<Line>) {
+        self.line.lock().take_if(|it| Arc::ptr_eq(it, line));
     }
 
     /// Tries `step` until it works, fails for good or runs out of time. It must be safe to repeat,
     /// and is told when it is a repeat.
-    pub async fn bounded<F>(&self, step: impl Fn(bool) -> F) -> Result<Value, Error>
+    pub async fn bounded<F>(&self, step: impl Fn(Arc<Nodes>, bool) -> F) -> Result<Value, Error>
     where
         F: Future<Output = RedisResult<Value>>,
     {
+        let deadline = Instant::now() + self.timeout;
         let mut last_error: Option<RedisError> = None;
-        let attempts = async {
-            loop {
-                match step(last_error.is_some()).await {
-                    Err(error) if !matches!(error.retry_method(), RetryMethod::NoRetry) => {
-                        // The first failure is often just a connection that went away while idle.
-                        if last_error.replace(error).is_some() {
-                            tokio::time::sleep(RETRY_DELAY).await;
-                        }
+        while last_error.is_none() || Instant::now() < deadline {
+            let line = self.line();
+            let attempt = async { step(Line::clone(&line).await?, last_error.is_some()).await };
+            let error = match timeout_at(deadline, attempt).await {
+                Ok(Ok(value)) => return Ok(value),
+                Ok(Err(error)) => error,
+                Err(_) => {
+                    if line.peek().is_some() {
+                        self.hang_up(&line);
                     }
-                    outcome => return outcome,
+                    break;
                 }
+            };
+            if breaks_line(&error) || matches!(line.peek(), Some(Err(_))) {
+                self.hang_up(&line);
+            } else if matches!(error.retry_method(), RetryMethod::NoRetry) {
+                return Err(refusal(error));
             }
-        };
-        let cause: BoxError = match tokio::time::timeout(self.timeout, attempts).await {
-            Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) => error.into(),
-            Err(_) => last_error.map_or_else(
-                || format!("no answer in {:?}", self.timeout).into(),
-                Into::into,
-            ),
-        };
-        let message = "the session store failed, so this call may or may not have taken effect; \
-                       check and try again shortly";
-        Err(Error::caused(ErrorKind::Backend, message, cause))
+            // The first failure is often just a connection that went away while idle.
+            if last_error.replace(error).is_some() {
+                sleep(RETRY_DELAY).await;
+            }
+        }
+        let cause = last_error.map_or_else(|| no_answer(self.timeout), Into::into);
+        Err(failure(cause))
     }
 
-    /// Any node will do, since a cluster passes news to all of them.
-    pub async fn subscribe(&self, channel: &str) -> Option<PubSub> {
+    /// Any node will do, since a cluster passes news to all of them. Each `turn` asks the next.
+    pub async fn subscribe(&self, channel: &str, turn: usize) -> Option<PubSub> {
+        let servers = self.seeds.lock().servers.clone();
+        let client = Client::open(servers[turn % servers.len()].clone()).ok()?;
         let subscribe = async {
-            let mut news = self.client.get_async_pubsub().await.ok()?;
+            let mut news = client.get_async_pubsub().await.ok()?;
             news.subscribe(channel).await.ok().map(|()| news)
         };
-        tokio::time::timeout(self.timeout, subscribe).await.ok()?
+        timeout(self.timeout, subscribe).await.ok()?
     }
+}
+
+fn breaks_line(error: &RedisError) -> bool {
+    let is_demoted = error.kind() == redis::ErrorKind::Server(ServerErrorKind::ReadOnly);
+    is_demoted || error.is_io_error() || error.is_unrecoverable_error()
+}
+
+fn no_answer(limit: Duration) -> BoxError {
+    format!("no answer in {limit:?} (`store_timeout`)").into()
+}
+
+fn refusal(error: RedisError) -> Error {
+    if error.code() != Some("OOM") {
+        return failure(error.into());
+    }
+    let message = "the session store is past its memory limit (`maxmemory`), so nothing more can be \
+                   written; reset some state, end a session or try again later";
+    Error::new(ErrorKind::Full, message)
+}
+
+fn failure(cause: BoxError) -> Error {
+    let message = "the session store failed, so this call may or may not have taken effect; \
+                   check and try again shortly";
+    Error::caused(ErrorKind::Backend, message, cause)
 }

@@ -9,10 +9,13 @@ use tokio::sync::oneshot;
 use super::Replica;
 use super::layout::{Account, Link, Place, Token, parse_address, unhex};
 use super::mirrors::parse_reason;
-use super::script::{CLAIM, Reply, SETTLE, Status, millis};
+use super::script::{CLAIM, Reply, SETTLE, SPARE, Status, millis};
+use crate::DropReason;
 use crate::cleanup::{Cleanup, Disposal, report_failure, wait_for_hooks};
+use crate::field::Value;
+use crate::registry::Generation;
 use crate::slot::Entry;
-use crate::sync::Instant;
+use crate::sync::{Instant, Mutex};
 
 /// A job that no replica can run, say because its field was removed, is dropped after this, or
 /// after `idle_ttl` if that is longer.
@@ -41,7 +44,41 @@ impl Started {
     }
 }
 
+pub(crate) fn run_hook_here(
+    owner: &Arc<Generation>,
+    value: Box<dyn Value>,
+    reason: DropReason,
+) -> Cleanup {
+    let mut disposal = Disposal::default();
+    disposal.add(owner, Entry::unbudgeted(value, owner), reason);
+    disposal.start()
+}
+
 impl Replica<'_> {
+    /// Sees to the hook of a new value that may not have been stored. It runs once `owner` has ended.
+    pub(crate) fn keep_spare(self, owner: &Arc<Generation>, value: Box<dyn Value>) {
+        let (replica, owner) = (self.owned(), Arc::clone(owner));
+        self.in_background(async move {
+            let (replica, link) = (replica.get(), owner.link());
+            let (Some(field), Ok(bytes)) = (value.field().stored_name(), value.encode()) else {
+                return;
+            };
+            let args = (link.token.to_string(), field, replica.unique_name(), bytes);
+            match replica.run(&SPARE, link.place.account.shard, args).await {
+                Ok(reply) if reply.status == Status::Ok => {}
+                Ok(_) => {
+                    let reason = owner.end_reason().unwrap_or(DropReason::Ended);
+                    run_hook_here(&owner, value, reason).finished().await;
+                }
+                Err(_) => report_failure(
+                    &owner,
+                    format_args!("the drop hook of {}", value.field().label),
+                    "may never run, since the store failed as its value was made",
+                ),
+            }
+        });
+    }
+
     pub(super) fn start_hooks(self, account: &Account, reply: Reply) -> Started {
         let stored = reply.last_job.map(|last| {
             let (done, is_done) = oneshot::channel();
@@ -62,11 +99,13 @@ impl Replica<'_> {
     /// Whatever is left when this gives up is found by a later reaping.
     pub(super) async fn run_hooks(self, account: &Account, last: u64) {
         let lease = self.limits.hook_timeout.saturating_add(self.timing.lease);
-        let mut progress = Instant::now();
+        let (mut progress, mut after) = (Instant::now(), String::new());
         loop {
             let known = self.catalogue.names(|field| field.tag.has_hook());
             let args = (
                 &account.name,
+                self.unique_name(),
+                &after,
                 last,
                 millis(lease),
                 millis(RETENTION.max(self.limits.idle_ttl)),
@@ -75,7 +114,9 @@ impl Replica<'_> {
             let Ok(reply) = self.run(&CLAIM, account.shard, args).await else {
                 return;
             };
-            if !reply.items.is_empty() {
+            if reply.status == Status::More {
+                after = reply.texts().collect();
+            } else if !reply.items.is_empty() {
                 join_all(
                     reply
                         .items
@@ -104,6 +145,7 @@ impl Replica<'_> {
         let place = Arc::new(Place {
             account: account.clone(),
             address: text(4)?.to_owned(),
+            touched: Mutex::new(None),
         });
         let link = Link {
             token,
@@ -121,9 +163,7 @@ impl Replica<'_> {
 
         let label = recipe.info().label;
         let delay = if let Ok(value) = recipe.decode(job.get(6)?.as_ref()?) {
-            let mut disposal = Disposal::default();
-            disposal.add(&owner, Entry::unbudgeted(value, &owner), reason);
-            disposal.start().run_to_the_end().await;
+            run_hook_here(&owner, value, reason).run_to_the_end().await;
             String::new()
         } else {
             report_failure(

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use crate::registry::{Address, Namespace};
+use crate::sync::{Instant, Mutex};
 use crate::{Error, id};
 
 pub(super) const FORMAT: &str = "1";
@@ -12,17 +13,17 @@ pub(super) const FORMAT: &str = "1";
 /// timers and totals in step with the sessions, and no id ever becomes part of a key's name.
 pub(super) const SHARDS: usize = 64;
 
+const KEYS: [&str; 5] = ["data", "index", "idle", "children", "jobs"];
+
 pub(super) struct Layout {
     pub format_key: String,
     pub channel: String,
-    pub shard_keys: [[String; 4]; SHARDS],
+    pub shard_keys: [[String; KEYS.len()]; SHARDS],
 }
 
 impl Layout {
     pub fn new(prefix: &str) -> Self {
-        let keys = |shard| {
-            ["data", "index", "idle", "timers"].map(|key| format!("{prefix}:{{{shard}}}:{key}"))
-        };
+        let keys = |shard| KEYS.map(|key| format!("{prefix}:{{{shard}}}:{key}"));
         Self {
             format_key: format!("{prefix}:format"),
             channel: format!("{prefix}:ended"),
@@ -62,13 +63,14 @@ pub(super) struct Account {
 
 impl Account {
     pub fn named(name: String) -> Self {
-        // FNV-1a, because the choice must never change.
+        // FNV-1a, because the choice must never change. It hardly mixes the last byte, and
+        // consecutive ids differ only there, so one more multiplication follows.
         let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
             (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
         });
         Self {
             name,
-            shard: (hash >> 16) as usize % SHARDS,
+            shard: (hash.wrapping_mul(0x9e37_79b1) >> (32 - SHARDS.ilog2())) as usize,
         }
     }
 
@@ -82,6 +84,8 @@ pub(super) struct Place {
     pub account: Account,
     /// `user.namespace.id`, the ids in hex so that they cannot contain a separator.
     pub address: String,
+    /// When a call on this replica last restarted the session's idle time in the store.
+    pub touched: Mutex<Option<Instant>>,
 }
 
 impl Place {
@@ -101,6 +105,7 @@ impl Place {
         Self {
             account: user.map_or_else(|| Account::named(address.clone()), Account::of_user),
             address,
+            touched: Mutex::new(None),
         }
     }
 }
@@ -149,5 +154,19 @@ impl Link {
             token,
             ..self.clone()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::Account;
+
+    #[test]
+    fn consecutive_ids_spread_over_the_shards() {
+        let shard = |n| Account::of_user(&format!("user-{n}")).shard;
+        assert!((0..10).map(shard).collect::<HashSet<_>>().len() >= 8);
+        assert_eq!((0..1000).map(shard).collect::<HashSet<_>>().len(), 64);
     }
 }

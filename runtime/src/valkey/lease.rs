@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 
-use super::script::{ACQUIRE, COMMIT, RENEW, Reply, Status, malformed, millis};
+use super::script::{ACQUIRE, ACQUIRE_TO_GROW, COMMIT, RENEW, Reply, Status, malformed, millis};
 use super::{Link, OwnedReplica, Replica, Stashed};
 use crate::call::busy;
 use crate::field::{Label, Reach, Value};
@@ -127,10 +127,17 @@ impl Lease {
         } else {
             String::new()
         };
+        let last_touch = *place.touched.lock();
+        let touches = last_touch.is_none_or(|at| started - at >= replica.timing.touch);
+        let script = if intent.grows {
+            &ACQUIRE_TO_GROW
+        } else {
+            &ACQUIRE
+        };
         let names = (
             link.token.to_string(),
             &place.account.name,
-            &place.address,
+            if touches { &place.address } else { "" },
             holder,
         );
         let args = (
@@ -144,9 +151,12 @@ impl Lease {
             if intent.grows {
                 replica.make_room_for_bytes().await?;
             }
-            let reply = replica.run(&ACQUIRE, place.account.shard, &args).await?;
+            let reply = replica.run(script, place.account.shard, &args).await?;
             match reply.status {
                 Status::Ok if reply.items.len() == values.len() => {
+                    if touches {
+                        *place.touched.lock() = Some(started);
+                    }
                     if self.may_be_held {
                         replica
                             .leases
@@ -253,6 +263,11 @@ impl Drop for Lease {
 }
 
 impl Replica<'_> {
+    /// A name that no other step of any replica has.
+    pub(super) fn unique_name(self) -> String {
+        format!("{}{:x}", self.id, self.leases.last.fetch_add(1, Relaxed))
+    }
+
     pub(super) async fn renew_leases(self) {
         let held: Vec<_> = self.leases.held.lock().values().cloned().collect();
         let renew = |claim: Arc<Claim>| async move {

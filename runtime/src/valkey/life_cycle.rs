@@ -2,12 +2,28 @@
 
 use std::sync::Arc;
 
+use tokio::sync::oneshot;
+
 use super::layout::{Account, Link, Token, parse_address};
 use super::script::{BUMP, FINISH, FORK, LIST, Reply, Status, malformed, millis};
 use super::{Change, Identity, Lease, OwnedReplica, Replica};
 use crate::field::Reach;
 use crate::registry::{Generation, IfAbsent, Life, session_ended};
 use crate::{Child, Credential, DropReason, Error, ErrorKind, Run};
+
+/// Ends a child that the store may have and that nobody holds.
+struct Unwanted<'a>(Replica<'a>, Option<Link>);
+
+impl Drop for Unwanted<'_> {
+    fn drop(&mut self) {
+        if let Some(child) = self.1.take() {
+            let replica = self.0.owned();
+            // If this fails, the child expires.
+            self.0
+                .in_background(async move { _ = replica.get().finish_child(&child).await });
+        }
+    }
+}
 
 impl Replica<'_> {
     /// Runs `step` to its end even if the caller is dropped, as it is when it ends its own generation.
@@ -16,10 +32,11 @@ impl Replica<'_> {
         T: Send + 'static,
         F: Future<Output = Result<T, Error>> + Send + 'static,
     {
-        let outcome = tokio::spawn(step(self.owned())).await;
-        let outcome = outcome
-            .map_err(|cause| Error::caused(ErrorKind::Backend, "the step was cut short", cause));
+        let ((done, outcome), step) = (oneshot::channel(), step(self.owned()));
+        self.in_background(async move { _ = done.send(step.await) });
         outcome
+            .await
+            .map_err(|cause| Error::caused(ErrorKind::Backend, "the step was cut short", cause))
             .flatten()
             .map_err(|error| self.registry.refuse(None, error))
     }
@@ -126,7 +143,11 @@ impl Replica<'_> {
 
     pub(crate) async fn end_session(self, life: &Arc<Life>) -> Result<(), Error> {
         let Some(root) = self.registry.current_mirror(life) else {
-            return Ok(());
+            // A shutdown ends only the mirror.
+            return self
+                .registry
+                .check_open()
+                .map_err(|error| self.registry.refuse(None, error));
         };
         let Link {
             place, life: token, ..
@@ -164,19 +185,17 @@ impl Replica<'_> {
 
     /// The mirror of `child` has ended already.
     pub(crate) async fn end_child(self, child: &Generation) -> Result<(), Error> {
-        let Link { place, token, .. } = child.link();
-        self.finish(
-            place.account.clone(),
-            "child",
-            [token.to_string(), String::new()],
-        )
-        .await
+        self.finish_child(child.link()).await
     }
 
-    /// If this fails, the child expires.
-    pub(crate) fn end_child_soon(self, child: &Arc<Generation>) {
-        let (replica, child) = (self.owned(), Arc::clone(child));
-        self.in_background(async move { _ = replica.get().end_child(&child).await });
+    pub(crate) fn end_child_soon(self, child: &Generation) {
+        drop(Unwanted(self, Some(child.link().clone())));
+    }
+
+    async fn finish_child(self, child: &Link) -> Result<(), Error> {
+        let names = [child.token.to_string(), String::new()];
+        self.finish(child.place.account.clone(), "child", names)
+            .await
     }
 
     pub(crate) async fn session_ids(self, user: &str) -> Result<Vec<String>, Error> {
@@ -199,15 +218,16 @@ impl Replica<'_> {
     pub(crate) async fn fork(self, parent: &Arc<Generation>) -> Result<Child, Error> {
         let token = Token::new()?;
         let mut lease = Lease::new(self, parent.link().beside(token));
+        let mut unwanted = Unwanted(self, Some(parent.link().beside(token)));
         let reply = self
             .store_child(parent, token, &lease)
             .await
             .map_err(|error| parent.refuse(error))?;
-        // If the caller is dropped before this, nobody reports on the child, and it expires.
         let child = Child::new(
             self.registry
                 .open_child(parent, |child| child.attach(parent.link().beside(token)))?,
         );
+        unwanted.1 = None;
 
         let mut changes = Vec::new();
         for seed in reply.items.chunks_exact(2) {

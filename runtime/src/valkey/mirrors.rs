@@ -5,11 +5,11 @@ use std::sync::{Arc, Weak};
 
 use super::Replica;
 use super::layout::{Link, Place, Token};
-use super::script::{OPEN, Reply, Status, malformed, millis};
+use super::script::{FIND, OPEN, Reply, Status, malformed, millis};
 use crate::cleanup::Cleanup;
 use crate::registry::{Address, Generation, IfAbsent, Namespace};
 use crate::sync::Mutex;
-use crate::{DropReason, Error, Run};
+use crate::{DropReason, Error, ErrorKind, Run};
 
 #[derive(Default)]
 pub(super) struct Mirrors(Mutex<HashMap<Token, Weak<Generation>>>);
@@ -81,11 +81,15 @@ impl Replica<'_> {
             IfAbsent::Create if self.has_room_for_session() => "create",
             IfAbsent::Create => "create_if_idle_user",
         };
-        self.resume_upkeep();
-        let run = self
-            .look_up(address, mode)
-            .await
-            .map_err(|error| self.registry.refuse(None, error))?;
+        let run = match self.look_up(address, mode).await {
+            // A server past `maxmemory` refuses the step before it looks.
+            Err(full) if full.kind() == ErrorKind::Full => {
+                let found = self.look_up(address, || "find").await;
+                found.and_then(|run| run.map(Some).ok_or(full))
+            }
+            outcome => outcome,
+        };
+        let run = run.map_err(|error| self.registry.refuse(None, error))?;
         Ok(run.inspect(|run| run.generation().life.touch()))
     }
 
@@ -100,9 +104,9 @@ impl Replica<'_> {
         loop {
             let before = self.registry.mirrored(address)?;
             let mode = mode();
-            let tokens = match mode {
-                "find" | "peek" => Default::default(),
-                _ => (Token::new()?.to_string(), Token::new()?.to_string()),
+            let (script, random) = match mode {
+                "find" | "peek" => (&FIND, String::new()),
+                _ => (&OPEN, Token::new()?.to_string()),
             };
             let limits = (
                 millis(self.limits.idle_ttl),
@@ -114,9 +118,9 @@ impl Replica<'_> {
                 address.user.is_some(),
                 mode,
                 limits,
-                tokens,
+                random,
             );
-            let reply = self.run(&OPEN, account.shard, args).await?;
+            let reply = self.run(script, account.shard, args).await?;
             match reply.status {
                 Status::Ok => {
                     let identity = Identity::parse(&reply, &place)?;

@@ -12,9 +12,12 @@ mod layout;
 mod lease;
 mod life_cycle;
 mod mirrors;
+mod news;
+mod nodes;
 mod room;
 mod script;
 mod settings;
+mod suitability;
 mod totals;
 mod upkeep;
 
@@ -22,6 +25,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub(crate) use codec::{Codec, Persistence, Stashed};
+pub(crate) use hooks::run_hook_here;
 pub(crate) use layout::{Link, Token};
 pub(crate) use lease::{Change, Intent, Lease};
 pub(crate) use mirrors::Identity;
@@ -32,6 +36,7 @@ use self::connection::Connection;
 use self::layout::Layout;
 use self::lease::Leases;
 use self::mirrors::Mirrors;
+use self::room::Exhausted;
 use self::settings::Timing;
 use self::totals::Totals;
 use self::upkeep::Upkeep;
@@ -47,6 +52,7 @@ pub(crate) struct Store {
     pub limits: Limits,
     timing: Timing,
     catalogue: Catalogue,
+    exhausted: Exhausted,
     leases: Leases,
     mirrors: Mirrors,
     totals: Totals,

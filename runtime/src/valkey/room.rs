@@ -1,10 +1,24 @@
 //! Eviction. The store enforces an account's limits; the totals are this replica's estimate.
 
+use std::collections::HashSet;
+
 use super::Replica;
 use super::layout::Account;
 use super::script::{EVICT, Status, millis};
 use crate::Error;
 use crate::limits::Limit;
+use crate::sync::Mutex;
+
+/// The shards and accounts in which a long search has found nothing since the last report. A flood
+/// of calls that must be refused does not repeat it.
+#[derive(Default)]
+pub(super) struct Exhausted(Mutex<HashSet<(usize, String)>>);
+
+impl Exhausted {
+    pub fn clear(&self) {
+        *self.0.lock() = HashSet::new();
+    }
+}
 
 impl Replica<'_> {
     /// Evicts one session for a step that was refused with `status`, so that it can be tried again.
@@ -49,19 +63,29 @@ impl Replica<'_> {
         Ok(false)
     }
 
+    /// An empty `account` stands for the whole shard.
     async fn evict_in(self, shard: usize, account: &str) -> Result<bool, Error> {
+        let pool = (shard, account.to_owned());
+        if self.exhausted.0.lock().contains(&pool) {
+            return Ok(false);
+        }
+        let mut skipped = None;
         loop {
-            match self
-                .run(&EVICT, shard, (millis(self.limits.evict_after), account))
-                .await?
-                .status
-            {
-                Status::More => {}
+            let from = skipped.as_deref().unwrap_or("0");
+            let args = (millis(self.limits.evict_after), account, from);
+            let reply = self.run(&EVICT, shard, args).await?;
+            match reply.status {
+                Status::More => skipped = reply.texts().next().map(str::to_owned),
                 Status::Ok => {
                     self.registry.count_eviction();
                     return Ok(true);
                 }
-                _ => return Ok(false),
+                _ => {
+                    if skipped.is_some() {
+                        self.exhausted.0.lock().insert(pool);
+                    }
+                    return Ok(false);
+                }
             }
         }
     }

@@ -1,11 +1,12 @@
 //! The atomic steps, and what they answer.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use redis::{Cmd, ErrorKind::Server, ServerErrorKind::NoScript, ToRedisArgs, Value};
 
 use super::Replica;
+use super::nodes::Nodes;
 use super::totals::ShardTotals;
 use crate::cleanup::Cleanup;
 use crate::{Error, ErrorKind};
@@ -17,10 +18,22 @@ pub(super) struct Script {
     ends_generations: bool,
 }
 
+/// The server refuses a script that `grows` while it is past `maxmemory`. The others must run then,
+/// or nothing could be read, finished or freed.
+macro_rules! header {
+    (grows) => {
+        "#!lua\n"
+    };
+    (always) => {
+        "#!lua flags=allow-oom\n"
+    };
+}
+
 macro_rules! scripts {
-    ($($name:ident($ends:literal) = $($file:literal)+;)*) => {$(
+    ($($name:ident($when:ident, $ends:literal) = $($file:literal)+;)*) => {$(
         pub(super) static $name: Script = {
-            const SOURCE: &str = concat!($(include_str!(concat!("scripts/", $file, ".lua"))),+);
+            const SOURCE: &str =
+                concat!(header!($when), $(include_str!(concat!("scripts/", $file, ".lua"))),+);
             let hash = || redis::Script::new(SOURCE).get_hash().to_owned();
             Script { source: SOURCE, hash: LazyLock::new(hash), ends_generations: $ends }
         };
@@ -28,19 +41,22 @@ macro_rules! scripts {
 }
 
 scripts! {
-    ACQUIRE(false) = "acquire";
-    COMMIT(false) = "common" "commit";
-    RENEW(false) = "common" "renew";
-    OPEN(true) = "common" "trees" "open";
-    BUMP(true) = "common" "trees" "bump";
-    FORK(true) = "common" "trees" "fork";
-    FINISH(true) = "common" "trees" "finish";
-    LIST(true) = "common" "trees" "list";
-    BEAT(true) = "common" "trees" "beat";
-    REAP(true) = "common" "trees" "reap";
-    EVICT(true) = "common" "trees" "evict";
-    CLAIM(true) = "common" "trees" "claim";
-    SETTLE(true) = "common" "trees" "settle";
+    ACQUIRE(always, false) = "acquire";
+    ACQUIRE_TO_GROW(grows, false) = "acquire";
+    COMMIT(always, false) = "common" "commit";
+    RENEW(always, false) = "common" "renew";
+    SPARE(always, false) = "common" "spare";
+    FIND(always, true) = "common" "trees" "open";
+    OPEN(grows, true) = "common" "trees" "open";
+    BUMP(always, true) = "common" "trees" "bump";
+    FORK(grows, true) = "common" "trees" "fork";
+    FINISH(always, true) = "common" "trees" "finish";
+    LIST(always, true) = "common" "trees" "list";
+    BEAT(always, true) = "common" "trees" "beat";
+    REAP(always, true) = "common" "trees" "reap";
+    EVICT(always, true) = "common" "trees" "evict";
+    CLAIM(always, true) = "common" "trees" "claim";
+    SETTLE(always, true) = "common" "trees" "settle";
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,35 +111,31 @@ impl Replica<'_> {
         shard: usize,
         add_args: impl Fn(&mut Cmd, bool) + Sync,
     ) -> Result<Reply, Error> {
+        self.resume_upkeep();
+        let keys = &self.layout.shard_keys[shard];
         let command = |verb, script_name, is_repeat| {
             let mut command = Cmd::with_capacity(24, 512);
-            command
-                .arg(verb)
-                .arg(script_name)
-                .arg(4)
-                .arg(&self.layout.shard_keys[shard]);
+            command.arg(verb).arg(script_name).arg(keys.len()).arg(keys);
             if script.ends_generations {
                 command.arg(&self.layout.channel).arg(&self.id);
             }
             add_args(&mut command, is_repeat);
             command
         };
-        let (command, connection) = (&command, &self.connection);
-        let step = |is_repeat| async move {
-            match connection
+        let command = &command;
+        let step = |nodes: Arc<Nodes>, is_repeat| async move {
+            match nodes
                 .send(&command("EVALSHA", script.hash.as_str(), is_repeat))
                 .await
             {
                 // Unlike `SCRIPT LOAD`, this does not need every node of a cluster to be up.
                 Err(error) if error.kind() == Server(NoScript) => {
-                    connection
-                        .send(&command("EVAL", script.source, is_repeat))
-                        .await
+                    nodes.send(&command("EVAL", script.source, is_repeat)).await
                 }
                 outcome => outcome,
             }
         };
-        self.read_reply(shard, connection.bounded(step).await?)
+        self.read_reply(shard, self.connection.bounded(step).await?)
             .ok_or_else(malformed)
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Catalogue, Connection, Layout, Leases, Mirrors, Store, Totals, Upkeep};
+use super::{Catalogue, Connection, Exhausted, Layout, Leases, Mirrors, Store, Totals, Upkeep};
 use crate::limits::Limits;
 use crate::registry::Registry;
 use crate::{Builder, Error, Sessions, id};
@@ -30,6 +30,8 @@ pub(super) struct Timing {
     pub beat: Duration,
     /// How often it expires sessions, looks for hook jobs and refreshes its totals.
     pub reap: Duration,
+    /// For this long after a call has restarted a session's idle time, others leave it to a report.
+    pub touch: Duration,
 }
 
 impl Timing {
@@ -45,6 +47,7 @@ impl Timing {
             lease,
             beat,
             reap: quarter(limits.idle_ttl, 100),
+            touch: (limits.idle_ttl.min(limits.evict_after) / 100).min(beat),
         }
     }
 }
@@ -62,7 +65,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// `Backend` if the store cannot be reached, could evict keys, or has data in another format.
+    /// `Backend` if the store cannot be reached, is older than Redis 7, could evict keys, or has data in another format.
     pub async fn valkey(mut self, url: impl AsRef<str>) -> Result<Sessions, Error> {
         let StoreSettings {
             prefix,
@@ -88,6 +91,7 @@ impl Builder {
             timing: Timing::new(&limits, lease_time),
             limits,
             catalogue: Catalogue::default(),
+            exhausted: Exhausted::default(),
             leases: Leases::default(),
             mirrors: Mirrors::default(),
             totals: Totals::default(),
@@ -144,7 +148,8 @@ impl Builder {
             !timeout.is_zero(),
             "`store_timeout` must not be zero: every call would fail"
         );
-        self.store.timeout = timeout;
+        // A deadline must fit in an `Instant`.
+        self.store.timeout = timeout.min(Duration::from_hours(365 * 24));
         self
     }
 }

@@ -1,16 +1,17 @@
 //! A replica's background work. Correctness never waits for it; expiry and cancellation do.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::future::{join_all, join4};
 use redis::aio::PubSub;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::AbortHandle;
 
 use super::layout::{Account, SHARDS, Token};
+use super::news::listen;
 use super::script::{BEAT, REAP, Status, millis};
 use super::{OwnedReplica, Replica};
 use crate::Error;
@@ -22,13 +23,34 @@ use crate::sync::{self, Instant, Mutex};
 const BATCH: usize = 256;
 /// A handle protects its session from eviction for this many missed reports.
 const BEATS_OF_GRACE: u32 = 4;
+/// A mirror that is idle and has no handle has nothing new to tell, and is in one report of this many.
+const QUIET_TURNS: u128 = 16;
+/// For each shard, how many accounts with old hook jobs are looked at again: by the background task,
+/// which must stay cheap when nobody can run them, and on request.
+const FEW_REVISITS: usize = 4;
+const MANY_REVISITS: usize = 256;
+/// How many accounts' hooks the reaping runs at once.
+const HOOK_RUNNERS: usize = 256;
 
-#[derive(Default)]
 pub(super) struct Upkeep {
     task: Mutex<Option<AbortHandle>>,
     /// Each errand holds a receiver.
     errands: watch::Sender<()>,
     accounts_with_hooks: Mutex<HashSet<Account>>,
+    hook_runners: Semaphore,
+    beats: AtomicU8,
+}
+
+impl Default for Upkeep {
+    fn default() -> Self {
+        Self {
+            task: Mutex::default(),
+            errands: watch::Sender::default(),
+            accounts_with_hooks: Mutex::default(),
+            hook_runners: Semaphore::new(HOOK_RUNNERS),
+            beats: AtomicU8::new(0),
+        }
+    }
 }
 
 impl Drop for Upkeep {
@@ -40,8 +62,8 @@ impl Drop for Upkeep {
 impl Replica<'_> {
     /// Subscribes before the first session is opened, and learns the totals.
     pub(super) async fn start(self) -> Result<(), Error> {
-        let news = self.connection.subscribe(&self.layout.channel).await;
-        self.reap().await?;
+        let news = self.connection.subscribe(&self.layout.channel, 0).await;
+        self.reap(FEW_REVISITS).await?;
         *self.upkeep.task.lock() = Some(self.spawn_upkeep(news));
         Ok(())
     }
@@ -66,8 +88,10 @@ impl Replica<'_> {
             let leases = every(&registry, lease / 3, async |it| {
                 it.get().renew_leases().await;
             });
-            let beats = every(&registry, beat, async |it| it.get().beat().await);
-            let reaping = every(&registry, reap, async |it| _ = it.get().reap().await);
+            let beats = every(&registry, beat, async |it| it.get().beat_in_turns().await);
+            let reaping = every(&registry, reap, async |it| {
+                _ = it.get().reap(FEW_REVISITS).await;
+            });
             join4(leases, beats, reaping, listen(&registry, news)).await;
         };
         tokio::spawn(work).abort_handle()
@@ -83,8 +107,8 @@ impl Replica<'_> {
     }
 
     pub(crate) async fn sweep(self) {
-        self.beat().await;
-        if self.reap().await.is_ok() {
+        self.beat(|_| true).await;
+        if self.reap(MANY_REVISITS).await.is_ok() {
             _ = self.make_room_for_bytes().await;
         }
         wait_for_hooks(self.limits.hook_timeout, self.upkeep.errands.closed()).await;
@@ -93,7 +117,7 @@ impl Replica<'_> {
     /// Reports the last uses, ends this replica's mirrors and leaves the store as it is.
     pub(crate) async fn detach(self) {
         self.upkeep.task.lock().take().inspect(AbortHandle::abort);
-        self.beat().await;
+        self.beat(|_| true).await;
         self.registry.close();
         let errands = async {
             self.registry.hooks.drain(self.registry).await;
@@ -102,9 +126,19 @@ impl Replica<'_> {
         wait_for_hooks(self.limits.hook_timeout, errands).await;
     }
 
-    async fn beat(self) {
+    async fn beat_in_turns(self) {
+        let turn = u128::from(self.upkeep.beats.fetch_add(1, Relaxed)) % QUIET_TURNS;
+        let is_due = |mirror: &Generation| {
+            mirror.link().token.0 % QUIET_TURNS == turn
+                || mirror.has_handle()
+                || mirror.idle_for() < self.timing.beat * BEATS_OF_GRACE
+        };
+        self.beat(is_due).await;
+    }
+
+    async fn beat(self, is_due: impl Fn(&Generation) -> bool) {
         let mut by_shard = vec![Vec::new(); SHARDS];
-        for mirror in self.mirrors.all() {
+        for mirror in self.mirrors.all().into_iter().filter(|it| is_due(it)) {
             // A child's calls count for its whole tree.
             if mirror.idle_for().is_zero() {
                 mirror.life.touch();
@@ -118,6 +152,7 @@ impl Replica<'_> {
             Ok::<_, Error>(())
         };
         join_all(by_shard.into_iter().enumerate().map(report)).await;
+        self.exhausted.clear();
     }
 
     async fn report(self, shard: usize, mirrors: &[Arc<Generation>]) -> Result<(), Error> {
@@ -149,22 +184,25 @@ impl Replica<'_> {
         Ok(())
     }
 
-    async fn reap(self) -> Result<(), Error> {
-        let reap_shard = |shard| async move {
-            loop {
-                let reply = self.run(&REAP, shard, millis(self.limits.idle_ttl)).await?;
-                for account in reply.texts() {
-                    self.see_to_hooks(Account::named(account.to_owned()));
-                }
-                if reply.status != Status::More {
-                    return Ok(());
-                }
+    async fn reap(self, revisits: usize) -> Result<(), Error> {
+        let has_more = |shard| async move {
+            let args = (millis(self.limits.idle_ttl), revisits);
+            let reply = self.run(&REAP, shard, args).await?;
+            for account in reply.texts() {
+                self.see_to_hooks(Account::named(account.to_owned()));
             }
+            Ok::<_, Error>(reply.status == Status::More)
         };
-        join_all((0..SHARDS).map(reap_shard))
-            .await
-            .into_iter()
-            .collect()
+        let mut outcome = Ok(());
+        let first_batches = join_all((0..SHARDS).map(has_more)).await;
+        // A backlog goes one batch at a time, so that calls get in between.
+        for (shard, mut more) in first_batches.into_iter().enumerate() {
+            while let Ok(true) = more {
+                more = has_more(shard).await;
+            }
+            outcome = outcome.and(more.map(drop));
+        }
+        outcome
     }
 
     fn see_to_hooks(self, account: Account) {
@@ -189,12 +227,17 @@ impl Replica<'_> {
             .insert(account.clone())
         {
             let turn = Turn(self.owned(), account);
-            self.in_background(async move { turn.0.get().run_hooks(&turn.1, u64::MAX).await });
+            self.in_background(async move {
+                let Turn(replica, account) = &turn;
+                let replica = replica.get();
+                let _runner = replica.store.upkeep.hook_runners.acquire().await;
+                replica.run_hooks(account, u64::MAX).await;
+            });
         }
     }
 }
 
-fn still_needed(registry: &Weak<Registry>) -> Option<OwnedReplica> {
+pub(super) fn still_needed(registry: &Weak<Registry>) -> Option<OwnedReplica> {
     registry
         .upgrade()
         .filter(|registry| !registry.is_finished())
@@ -211,27 +254,5 @@ where
             return;
         };
         work(replica).await;
-    }
-}
-
-/// Applies the other replicas' news.
-async fn listen(registry: &Weak<Registry>, mut news: Option<PubSub>) -> Option<()> {
-    loop {
-        if let Some(news) = news {
-            let mut messages = news.into_on_message();
-            while let Some(message) = messages.next().await {
-                let replica = still_needed(registry)?;
-                if let Ok(text) = str::from_utf8(message.get_payload_bytes())
-                    && let Some((sender, news)) = text.split_once(' ')
-                    && sender != replica.get().id
-                {
-                    replica.get().hear(news);
-                }
-            }
-        }
-        tokio::time::sleep(Duration::from_secs(1)).await;
-        let replica = still_needed(registry)?;
-        let replica = replica.get();
-        news = replica.connection.subscribe(&replica.layout.channel).await;
     }
 }

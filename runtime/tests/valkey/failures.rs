@@ -159,9 +159,9 @@ with_own_server!(
         let proxy = Proxy::start(store.0[0].port, "notes.own").await;
         let builder = Sessions::builder().lease_time(Duration::from_hours(1));
         let (sessions, notes) = (builder.valkey(&proxy.url).await?, Notes::default());
-        notes
-            .add(&sessions.run("loads the scripts").await?, "note")
-            .await?;
+        let first = sessions.run("loads the scripts").await?;
+        notes.add(&first, "note").await?;
+        notes.list(&first).await?;
         let run = sessions.run("a").await?;
         proxy.take_requests();
         for _ in 0..2 {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use session_scoped::DropReason::{Cleared, Ended};
 use session_scoped::{Credential, ErrorKind, Memory, Scope, Sessions, session_scoped};
 
+use crate::dump::Dump;
 use crate::failures::with_own_server;
-use crate::server::{Server, Store};
+use crate::server::Store;
 use crate::support::{Hooked, Notes, Outcome, assert_refused, kind};
 
 /// `Notes` in a later version: one field has another type, and one is new.
@@ -22,67 +22,6 @@ struct Changed {
     #[session(init = 7)]
     added: u8,
 }
-
-/// Every key of a server. Bytes that are not printable ASCII are spelled `%xx`.
-#[derive(Default, Serialize, Deserialize)]
-struct Dump {
-    strings: BTreeMap<String, String>,
-    hashes: BTreeMap<String, BTreeMap<String, String>>,
-    sorted_sets: BTreeMap<String, BTreeMap<String, u64>>,
-}
-
-impl Dump {
-    fn of(server: &Server) -> Self {
-        let mut dump = Self::default();
-        for key in server.ask::<Vec<String>>(&["KEYS", "*"]) {
-            match server.ask::<String>(&["TYPE", &key]).as_str() {
-                "string" => _ = dump.strings.insert(key.clone(), server.ask(&["GET", &key])),
-                "zset" => {
-                    _ = dump.sorted_sets.insert(
-                        key.clone(),
-                        server.ask(&["ZRANGE", &key, "0", "-1", "WITHSCORES"]),
-                    );
-                }
-                _ => {
-                    let hash: BTreeMap<String, Vec<u8>> = server.ask(&["HGETALL", &key]);
-                    let spell =
-                        |bytes: &[u8]| percent_encoding::percent_encode(bytes, ESCAPED).to_string();
-                    dump.hashes.insert(
-                        key,
-                        hash.iter()
-                            .map(|(name, bytes)| (name.clone(), spell(bytes)))
-                            .collect(),
-                    );
-                }
-            }
-        }
-        dump
-    }
-
-    fn load_into(&self, server: &Server) {
-        let mut commands = redis::pipe();
-        for (key, text) in &self.strings {
-            commands.set(key, text);
-        }
-        for (key, hash) in &self.hashes {
-            for (name, spelled) in hash {
-                commands.hset(
-                    key,
-                    name,
-                    percent_encoding::percent_decode_str(spelled).collect::<Vec<_>>(),
-                );
-            }
-        }
-        for (key, set) in &self.sorted_sets {
-            for (member, score) in set {
-                commands.zadd(key, member, score);
-            }
-        }
-        commands.exec(&mut server.connect().unwrap()).unwrap();
-    }
-}
-
-const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'%');
 
 with_own_server!(
     /// The fixture is what version 0.1.0 stored. Never change it: add one for a new format.
@@ -198,13 +137,7 @@ with_own_server!(
         anonymous.end().await?;
         user.forget().await?;
         sessions.sweep().await;
-        let left = Dump::of(&store.0[0]);
-        assert!(left.sorted_sets.is_empty());
-        assert!(
-            left.hashes
-                .values()
-                .all(|hash| hash.keys().eq(["last_job"]))
-        );
+        Dump::of(&store.0[0]).assert_no_sessions();
         Ok(())
     }
 );

@@ -29,9 +29,14 @@ macro_rules! on_any_back_end {
 
 #[path = "../behaviour/anywhere/mod.rs"]
 mod anywhere;
+mod dump;
 mod failures;
 mod format;
+mod hooks;
+mod pressure;
 mod proxy;
+mod random;
+mod recovery;
 mod replicas;
 mod server;
 #[path = "../behaviour/support.rs"]

@@ -2,7 +2,8 @@
 
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use redis::FromRedisValue;
@@ -58,6 +59,36 @@ impl Store {
         Self(nodes.into_iter().map(|(node, _)| node).collect())
     }
 
+    /// Gives the first node of a cluster a replica, which becomes the last node.
+    pub fn add_replica(&mut self, options: &[&str]) {
+        let bus = free_port().to_string();
+        let node = Server::start(
+            &[
+                &["--cluster-enabled", "yes", "--cluster-port", &bus],
+                options,
+            ]
+            .concat(),
+        );
+        let (port, primary) = (
+            node.port.to_string(),
+            self.0[0].ask::<String>(&["CLUSTER", "MYID"]),
+        );
+        for other in &self.0 {
+            other.ask::<()>(&["CLUSTER", "MEET", "127.0.0.1", &port, &bus]);
+        }
+        let follow = || {
+            redis::cmd("CLUSTER")
+                .arg(("REPLICATE", &primary))
+                .exec(&mut node.connect()?)
+        };
+        wait_until("the replica knows its primary", || follow().is_ok());
+        node.wait_until_in_step();
+        let is_known =
+            |other: &Server| other.ask::<String>(&["CLUSTER", "NODES"]).contains("slave");
+        wait_until("all know the replica", || self.0.iter().all(is_known));
+        self.0.push(node);
+    }
+
     pub fn url(&self) -> String {
         self.0[0].url()
     }
@@ -80,6 +111,37 @@ impl Server {
     pub fn kill(&mut self) {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
+    }
+
+    /// Its connections stay open, and nothing answers.
+    pub fn freeze(&self) {
+        let stop = format!("kill -STOP {}", self.process.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &stop])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// For a replica.
+    pub fn wait_until_in_step(&self) {
+        let info = || self.ask::<String>(&["INFO", "replication"]);
+        wait_until("the replica is in step", || {
+            info().contains("link_status:up")
+        });
+    }
+
+    /// Waits until a replica has all that this server has now.
+    pub fn wait_for_replica(&self) {
+        let mut commands = redis::pipe();
+        commands
+            .publish("marks the place", "")
+            .ignore()
+            .cmd("WAIT")
+            .arg((1, 20_000));
+        assert_eq!(commands.query(&mut self.connect().unwrap()), Ok((1,)));
     }
 
     /// On the same port, with the same files.
@@ -115,34 +177,40 @@ impl Drop for Server {
     }
 }
 
-fn spawn(port: u16, folder: &tempfile::TempDir, options: &[String]) -> Child {
-    let start = |program| {
-        let mut command = Command::new(program);
-        command.args([
-            "--bind",
-            "127.0.0.1",
-            "--save",
-            "",
-            "--port",
-            &port.to_string(),
-        ]);
-        command
-            .args(options)
-            .current_dir(folder)
-            .stdout(Stdio::null())
-            .spawn()
-    };
-    start("valkey-server")
-        .or_else(|_| start("redis-server"))
-        .expect("install valkey-server or redis-server")
+/// The server program that is installed.
+pub fn program() -> Option<&'static str> {
+    static PROGRAM: OnceLock<Option<&str>> = OnceLock::new();
+    let is_installed = |name: &&str| Command::new(name).arg("--version").output().is_ok();
+    *PROGRAM.get_or_init(|| {
+        ["valkey-server", "redis-server"]
+            .into_iter()
+            .find(is_installed)
+    })
 }
 
+fn spawn(port: u16, folder: &tempfile::TempDir, options: &[String]) -> Child {
+    Command::new(program().expect("install valkey-server or redis-server"))
+        .args(["--bind", "127.0.0.1", "--save", ""])
+        .args(["--port", &port.to_string()])
+        .args(options)
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap()
+}
+
+/// A port that stays free while its server starts or is down. So it is below those that the system
+/// hands out, is given once, and is far from where another test process begins.
 fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port()
+    static GIVEN: AtomicU32 = AtomicU32::new(0);
+    let next = || {
+        let nth = std::process::id().wrapping_mul(997) % 20_000 + GIVEN.fetch_add(1, Relaxed);
+        u16::try_from(10_000 + nth % 20_000).unwrap()
+    };
+    std::iter::repeat_with(next)
+        .take(20_000)
+        .find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
+        .expect("no port is free")
 }
 
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {

@@ -62,5 +62,7 @@ end
 if keeps_user then
   call('HSET', DATA, 'k|' .. account, 1)
 end
-call('ZADD', KEYS[3], 'XX', now, 's|' .. address)
+if address ~= '' then
+  call('ZADD', KEYS[3], 'XX', now, 's|' .. address)
+end
 return { 'ok', { unpack(found, 3, 2 + fields) } }

@@ -9,12 +9,15 @@ for i = 5, #ARGV, 3 do
   if not generation then
     gone[#gone + 1] = token
   elseif generation.parent then
-    call('ZADD', TIMERS, now + ttl, 'c|' .. token)
+    call('ZADD', CHILDREN, now + ttl, token)
   elseif generation.address then
     local name = 'h|' .. generation.address
     call('ZADD', IDLE, 'XX', 'GT', now - ARGV[i + 1], 's|' .. generation.address)
     if ARGV[i + 2] == '1' then
-      put(name, { by = replica, expires = now + hold })
+      -- No replica may withdraw a mark that several have made. It runs out instead.
+      local mark = get(name)
+      local is_shared = mark and mark.expires > now and mark.by ~= replica
+      put(name, { by = is_shared and '' or replica, expires = now + hold })
     elseif (get(name) or {}).by == replica then
       call('HDEL', DATA, name)
     end

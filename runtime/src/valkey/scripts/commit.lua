@@ -48,7 +48,7 @@ for i = 2, #names do
   if change == 'x' then
     local owner, field = name:sub(1, 32), name:sub(34)
     drop_value(owner, get('g|' .. owner), field, meta, 'Reset')
-    resets = true
+    meta.size, meta.hook, meta.copy, resets = nil, nil, nil, true
   elseif change ~= '-' then
     values, bytes = values + (meta.size and 0 or 1), bytes + #value - (meta.size or 0)
     meta.size, meta.hook, meta.copy = #value, change:find('h') and true, change:find('c') and true

@@ -1,5 +1,5 @@
 -- Starts every script. docs/valkey.md describes the records.
-local DATA, INDEX, IDLE, TIMERS = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local DATA, INDEX, IDLE, CHILDREN, JOBS = unpack(KEYS)
 local call = redis.call
 local clock = call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -44,25 +44,34 @@ local function charge(account, values, bytes)
   add('b|' .. account, bytes)
 end
 
--- Removes a value. One with a hook becomes a job.
+-- Removes a value. One with a hook stays where it is, as a job's. Returns whether that job has to
+-- wait for a writer, whose lease must then stay too.
 local function drop_value(token, generation, field, meta, reason)
   if not meta.size then
-    return
+    return false
   end
-  local name, account = 'v|' .. token .. '|' .. field, generation.account
-  local value = meta.hook and call('HGET', DATA, name)
-  call('HDEL', DATA, name)
+  local name, account = token .. '|' .. field, generation.account
   charge(account, -1, -meta.size)
-  if value then
-    local job = sortable(call('HINCRBY', DATA, 'last_job', 1))
-    call('HSET', DATA, 'w|' .. job, value)
-    put('j|' .. job, {
-      field = field, token = token, reason = reason, queued = now,
-      address = generation.address, depth = generation.depth,
-    })
-    call('ZADD', INDEX, 0, 'j|' .. account .. '|' .. job)
-    call('ZADD', TIMERS, 'NX', now, 'j|' .. account)
-    add('jobs', 1)
+  if not meta.hook then
+    call('HDEL', DATA, 'v|' .. name)
+    return false
   end
-  meta.size, meta.hook, meta.copy = nil, nil, nil
+  local number = sortable(call('HINCRBY', DATA, 'last_job', 1))
+  local job = {
+    name = name, field = meta.field or field, token = token, reason = reason, queued = now,
+    address = generation.address, depth = generation.depth,
+  }
+  if reason == 'Reset' then
+    -- The field's next value needs the name.
+    job.name = number
+    call('HSET', DATA, 'v|' .. number, call('HGET', DATA, 'v|' .. name))
+    call('HDEL', DATA, 'v|' .. name)
+  elseif meta.holder then
+    job.is_held = true
+  end
+  put('j|' .. number, job)
+  call('ZADD', INDEX, 0, 'j|' .. account .. '|' .. number)
+  call('ZADD', JOBS, 0, account)
+  add('jobs', 1)
+  return job.is_held
 end

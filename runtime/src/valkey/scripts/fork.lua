@@ -4,10 +4,7 @@
 -- the fields that it knows, leased, to commit the real values.
 local parent, child, ttl = ARGV[3], ARGV[4], tonumber(ARGV[5])
 local per_user, byte_limit, holder, lease = tonumber(ARGV[6]), tonumber(ARGV[7]), ARGV[8], ARGV[9]
-local known = {}
-for i = 10, #ARGV do
-  known[ARGV[i]] = true
-end
+local known = set_of(10)
 
 local above = get('g|' .. parent)
 if not above then
@@ -22,7 +19,7 @@ if not exists(child) then
   end
   put('g|' .. child, { account = account, address = above.address, parent = parent, depth = above.depth + 1 })
   call('ZADD', INDEX, 0, 'c|' .. parent .. '|' .. child)
-  call('ZADD', TIMERS, now + ttl, 'c|' .. child)
+  call('ZADD', CHILDREN, now + ttl, child)
   call('ZADD', IDLE, 'XX', now, 's|' .. above.address)
   add('n|' .. account, 1)
   add('sessions', 1)

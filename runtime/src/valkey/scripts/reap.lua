@@ -1,22 +1,27 @@
--- Expires a batch of what is due, and names the accounts that have hook jobs.
-local ttl = tonumber(ARGV[3])
-local BATCH = 64
+-- Expires a batch of what is due. Once nothing is, it names accounts that have hook jobs: those
+-- with new ones, and `revisits` of the others.
+local ttl, revisits = tonumber(ARGV[3]), tonumber(ARGV[4])
+local BATCH, NEW = 32, 256
 
-local expired = call('ZRANGEBYSCORE', IDLE, '-inf', now - ttl, 'LIMIT', 0, BATCH)
-for _, member in ipairs(expired) do
+local members = call('ZRANGEBYSCORE', IDLE, '-inf', now - ttl, 'LIMIT', 0, BATCH)
+for _, member in ipairs(members) do
   expire_if_due(member, ttl)
 end
-
-local accounts = {}
-for _, timer in ipairs(call('ZRANGEBYSCORE', TIMERS, '-inf', now, 'LIMIT', 0, 4 * BATCH)) do
-  local name = timer:sub(3)
-  if timer:sub(1, 1) == 'j' then
-    accounts[#accounts + 1] = name
-    -- To the back of the line, so that jobs which nobody can run hide no others.
-    call('ZADD', TIMERS, 'XX', now, timer)
-  elseif exists(name) then
-    -- A child whose replica has stopped reporting on it.
-    end_tree(name, 'Expired')
+-- Children whose replica has stopped reporting on them.
+local children = call('ZRANGEBYSCORE', CHILDREN, '-inf', now, 'LIMIT', 0, BATCH)
+for _, child in ipairs(children) do
+  if exists(child) then
+    end_tree(child, 'Expired')
   end
 end
-return reply(#expired == BATCH and 'more' or 'ok', accounts)
+if #members == BATCH or #children == BATCH then
+  return reply('more')
+end
+
+local count = math.min(call('ZCOUNT', JOBS, 0, 0), NEW) + revisits
+local accounts = call('ZRANGE', JOBS, 0, count - 1)
+for _, account in ipairs(accounts) do
+  -- To the back of the line, so that jobs which nobody can run hide no others.
+  call('ZADD', JOBS, now, account)
+end
+return reply('ok', accounts)

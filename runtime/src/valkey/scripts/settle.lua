@@ -5,6 +5,6 @@ if job and delay then
   job.expires, job.not_before = nil, now + delay
   put('j|' .. number, job)
 elseif job then
-  forget_job(account, number)
+  forget_job(account, number, job)
 end
 return reply('ok')

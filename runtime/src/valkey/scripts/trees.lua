@@ -2,12 +2,20 @@
 -- Their first two arguments are the channel for news and the id of the calling replica.
 
 -- What follows `prefix` in the index. No UTF-8 text contains the byte 255.
-local function listed(prefix, offset, limit)
-  local members = call('ZRANGEBYLEX', INDEX, '[' .. prefix, '(' .. prefix .. '\255', 'LIMIT', offset or 0, limit or -1)
+local function listed(prefix, limit)
+  local members = call('ZRANGEBYLEX', INDEX, '[' .. prefix, '(' .. prefix .. '\255', 'LIMIT', 0, limit or -1)
   for i, member in ipairs(members) do
     members[i] = member:sub(#prefix + 1)
   end
   return members
+end
+
+local function set_of(first_argument)
+  local set = {}
+  for i = first_argument, #ARGV do
+    set[ARGV[i]] = true
+  end
+  return set
 end
 
 local function exists(token)
@@ -28,13 +36,14 @@ local function end_tree(top, reason, successor)
     call('HDEL', DATA, 'g|' .. token)
     for _, field in ipairs(listed('f|' .. token .. '|')) do
       local name = token .. '|' .. field
-      drop_value(token, generation, field, get('m|' .. name), i == 1 and reason or 'ParentEnded')
-      call('HDEL', DATA, 'm|' .. name)
+      if not drop_value(token, generation, field, get('m|' .. name), i == 1 and reason or 'ParentEnded') then
+        call('HDEL', DATA, 'm|' .. name)
+      end
       call('ZREM', INDEX, 'f|' .. name)
     end
     if generation.parent then
       call('ZREM', INDEX, 'c|' .. generation.parent .. '|' .. token)
-      call('ZREM', TIMERS, 'c|' .. token)
+      call('ZREM', CHILDREN, token)
     end
     account = generation.address and generation.account
   end
@@ -121,11 +130,11 @@ local function start_root(address, session, token)
   add('sessions', 1)
 end
 
-local function forget_job(account, number)
-  call('HDEL', DATA, 'j|' .. number, 'w|' .. number)
+local function forget_job(account, number, job)
+  call('HDEL', DATA, 'j|' .. number, 'v|' .. job.name, 'm|' .. job.name)
   call('ZREM', INDEX, 'j|' .. account .. '|' .. number)
   add('jobs', -1)
-  if not listed('j|' .. account .. '|', 0, 1)[1] then
-    call('ZREM', TIMERS, 'j|' .. account)
+  if not listed('j|' .. account .. '|', 1)[1] then
+    call('ZREM', JOBS, account)
   end
 end
