@@ -8,7 +8,7 @@ use session_scoped_benchmarks::{Target, ids, is_selected, print_header, print_ro
 use stores::{Dash, Moka, Ours, Quick, Store};
 
 /// The bytes asked of the allocator for each session, its id included.
-fn bytes_each<S: Store>(sessions: u32, settle: impl AsyncFn(&S)) -> f64 {
+fn bytes_each<S: Store>(sessions: u32, settle: impl AsyncFn(&S) + Copy) -> f64 {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

@@ -31,7 +31,6 @@ struct Tool {
 
 fn sync_hook(_: Vec<String>, _: Dropped) {}
 
-#[expect(clippy::unused_async, reason = "this is the form being timed")]
 async fn async_hook(_: Vec<String>, _: Dropped) {}
 
 #[session_scoped]
@@ -95,11 +94,15 @@ impl Setup {
 }
 
 /// `count` is for the small size, and is scaled down for the large one if the work `grows` with it.
-fn row<T>(work: &str, count: u32, grows: bool, step: impl AsyncFn(&Setup) -> Result<T, Error>) {
+fn row<T>(
+    work: &str,
+    count: u32,
+    grows: bool,
+    step: impl AsyncFn(&Setup) -> Result<T, Error> + Copy,
+) {
     if !is_selected(work) {
         return;
     }
-    let step = &step;
     let time = |size, count| {
         let runtime = runtime(1);
         let setup = runtime.block_on(Setup::new(size)).unwrap();

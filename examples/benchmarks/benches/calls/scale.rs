@@ -33,7 +33,7 @@ pub fn small_write() {
             .unwrap();
         move || {
             runtime.block_on(repeat(2_000_000, async |_| {
-                tool.push_and_pop(&run).await.unwrap()
+                tool.push_and_pop(&run).await.unwrap();
             }))
         }
     };
@@ -68,10 +68,10 @@ impl Crowd {
     }
 
     /// Does `step` to the first `spread` sessions in turn.
-    fn time(&self, spread: usize, step: impl AsyncFn(&Ours, &Session)) -> f64 {
+    fn time(&self, spread: usize, step: impl AsyncFn(&Ours, &Session) + Copy) -> f64 {
         let mut sessions = self.sessions.iter().take(spread).cycle();
         self.runtime.block_on(repeat(300_000, async |_| {
-            step(&self.store, sessions.next().unwrap()).await
+            step(&self.store, sessions.next().unwrap()).await;
         }))
     }
 }

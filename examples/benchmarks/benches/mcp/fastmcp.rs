@@ -1,4 +1,4 @@
-//! FastMCP in a child process, from a virtual environment under `target/`.
+//! `FastMCP` in a child process, from a virtual environment under `target/`.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! A tool call over loopback HTTP, beside plain rmcp and FastMCP. It needs `python3` and PyPI.
+//! A tool call over loopback HTTP, beside plain rmcp and `FastMCP`. It needs `python3` and `PyPI`.
 //!
 //! Sixteen conversations each call a counter, one call after another. A figure is the elapsed time
 //! divided by the number of calls, so it is the inverse of a one-threaded server's throughput.
