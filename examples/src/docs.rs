@@ -19,6 +19,9 @@ mod rig {}
 #[doc = include_str!("../../docs/mcp.md")]
 mod mcp {}
 
+#[doc = include_str!("../../docs/valkey.md")]
+mod valkey {}
+
 #[doc = include_str!("../../docs/attributes.md")]
 mod attributes {}
 

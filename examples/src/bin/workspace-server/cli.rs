@@ -23,6 +23,16 @@ pub struct Cli {
     /// Also accept this name in the Host header. May be repeated
     #[arg(long, value_name = "NAME", requires = "tokens")]
     pub allow_host: Vec<String>,
+
+    /// Keep sessions in Valkey or Redis, such as redis://127.0.0.1:6379, for replicas and restarts
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "WORKSPACE_VALKEY",
+        hide_env_values = true
+    )]
+    #[expect(clippy::doc_markdown, reason = "this is the text of --help")]
+    pub valkey: Option<String>,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -20,7 +20,8 @@ pub async fn serve(
     let http = server.http().configure(|mut config| {
         config.allowed_hosts.push(address.ip().to_string());
         config.allowed_hosts.extend(cli.allow_host.iter().cloned());
-        config
+        // A protocol session lives in one process, and the next request may go to another.
+        config.with_legacy_session_mode(cli.valkey.is_none())
     });
     let service = if let Some(path) = &cli.tokens {
         let tokens = Tokens::load(path, root, sessions)

@@ -42,9 +42,15 @@ fn main() -> ExitCode {
 async fn run(cli: Cli) -> anyhow::Result<()> {
     let root = Root::open(&cli.root)
         .with_context(|| format!("cannot open the root `{}`", cli.root.display()))?;
+    let sessions = match &cli.valkey {
+        Some(url) => Sessions::builder().valkey(url).await?,
+        None => Sessions::new(),
+    };
     let interrupted = interrupted().context("cannot listen for signals")?;
-    let sessions = Sessions::new();
-    let server = mcp::Server::new(Workspace::new(root.clone()), sessions.clone());
+    let tools = Workspace::new(root.clone());
+    // This replica may have to run the hook of a session that it never served.
+    sessions.register(&tools)?;
+    let server = mcp::Server::new(tools, sessions.clone());
 
     let serving = async {
         // The tools outlive this, so that it is the shutdown that ends the sessions.

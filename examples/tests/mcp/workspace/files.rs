@@ -190,3 +190,15 @@ async fn the_size_limit_is_one_mebibyte() {
     chat.read("huge").await.refused("over the limit");
     chat.write("huge", "").await.refused("has not read it");
 }
+
+#[tokio::test]
+async fn a_file_that_another_server_is_swapping_is_left_alone() {
+    let chat = Conversation::new().await;
+    chat.write("plan", "one").await.text();
+    let file = File::open(chat.scratch.inside("plan")).unwrap();
+    file.lock().unwrap();
+    chat.write("plan", "two").await.refused("another program");
+    assert_eq!(chat.on_disk("plan"), b"one");
+    file.unlock().unwrap();
+    chat.write("plan", "two").await.text();
+}

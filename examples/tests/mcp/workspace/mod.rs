@@ -3,6 +3,7 @@
 mod confinement;
 mod files;
 mod process;
+mod replicas;
 mod running;
 mod state;
 mod text;

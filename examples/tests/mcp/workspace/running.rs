@@ -38,7 +38,7 @@ impl Scratch {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        command.kill_on_drop(true);
+        command.env_remove("WORKSPACE_VALKEY").kill_on_drop(true);
         command
     }
 }

@@ -36,6 +36,8 @@ pub enum Problem {
     Unread,
     #[error("it has changed since this session read it; call `read_file`, and redo your change")]
     Changed,
+    #[error("another program is writing it; call `read_file`, and redo your change")]
+    Locked,
     #[error("it is read-only; ask the user to change that, or write another file")]
     ReadOnly,
     #[error(transparent)]

@@ -41,10 +41,24 @@ pub(super) fn replace(
     let dir = root.open_dir(folder)?;
     let draft = draft(&dir, &bytes, Some(&metadata))?;
 
+    #[cfg(unix)]
+    let _turn = lock(root, path)?;
     // Syncing the draft takes long enough for another program to save the file.
     unchanged(root, path, seen)?;
     draft.replace(name)?;
     Ok(Fingerprint::of(&bytes))
+}
+
+/// Keeps other server processes from swapping the file between our check and our swap.
+/// On Windows, a lock would stop our own check from reading it.
+#[cfg(unix)]
+fn lock(root: &Dir, path: &Path) -> Result<std::fs::File, Problem> {
+    let file = read::open(root, path, true)?.into_std();
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(std::fs::TryLockError::WouldBlock) => Err(Problem::Locked),
+        Err(std::fs::TryLockError::Error(error)) => Err(error.into()),
+    }
 }
 
 /// The file's bytes and metadata, if it is writable and still as it was `seen`.
