@@ -4,6 +4,9 @@
 //! connection of the same client, and the same encoding.
 
 #[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../../runtime/tests/valkey/proxy.rs"]
+mod proxy;
+#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../../runtime/tests/valkey/server.rs"]
 mod server;
 
@@ -28,12 +31,15 @@ enum Call {
     Read,
     Write,
     WriteById,
+    /// Through a TCP relay, which makes a round trip about as long as on a fast network.
+    WriteFromAfar,
 }
 
 /// The name, the call, the notes in a value, and the sessions that call at once.
 #[rustfmt::skip]
-const ROWS: [(&str, Call, usize, u32, Target); 6] = [
+const ROWS: [(&str, Call, usize, u32, Target); 7] = [
     ("store: write, run in hand", Call::Write, SMALL, 1, Target::AtLeast(1.5)),
+    ("store: write through a relay", Call::WriteFromAfar, SMALL, 1, Target::AtLeast(1.5)),
     ("store: write by id", Call::WriteById, SMALL, 1, Target::None),
     ("store: read", Call::Read, SMALL, 1, Target::None),
     ("store: write 370 kB", Call::Write, LARGE, 1, Target::None),
@@ -139,13 +145,19 @@ fn main() -> ExitCode {
     let store = server::Store::single(&[]);
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime.enable_all().build().unwrap();
-    let sessions = runtime.block_on(Sessions::builder().valkey(store.url()));
-    let (sessions, tool) = (sessions.unwrap(), Notes::default());
-    let by_hand = runtime.block_on(ByHand::connect(&store.url()));
+    let relay_runtime = Runtime::new().unwrap();
+    let relay = relay_runtime.block_on(proxy::Proxy::start(store.0[0].port, "\0"));
 
     println!("\nOn {program}, over loopback:");
     print_header();
     for &(work, call, count, at_once, target) in rows {
+        let url = if call == Call::WriteFromAfar {
+            relay.url.clone()
+        } else {
+            store.url()
+        };
+        let sessions = runtime.block_on(Sessions::builder().valkey(&url)).unwrap();
+        let (tool, by_hand) = (Notes::default(), runtime.block_on(ByHand::connect(&url)));
         let ids = ids(at_once);
         let fill = async |id: &String| {
             let run = sessions.run(id).await.unwrap();
@@ -156,7 +168,7 @@ fn main() -> ExitCode {
         let runs = runtime.block_on(join_all(ids.iter().map(fill)));
         let ours = async |run: &Run| match call {
             Call::Read => assert!(tool.read(run).await.unwrap() >= count),
-            Call::Write => tool.write(run, count).await.unwrap(),
+            Call::Write | Call::WriteFromAfar => tool.write(run, count).await.unwrap(),
             Call::WriteById => {
                 let run = sessions.run(run.session_id()).await.unwrap();
                 tool.write(&run, count).await.unwrap();
@@ -164,7 +176,7 @@ fn main() -> ExitCode {
         };
         let theirs = async |id: &String| match call {
             Call::Read => assert!(by_hand.read(id).await.len() >= count),
-            Call::Write | Call::WriteById => by_hand.write(id, count).await,
+            _ => by_hand.write(id, count).await,
         };
         let [ours, theirs] = medians([&mut || micros_each(&runtime, &runs, ours), &mut || {
             micros_each(&runtime, &ids, theirs)
@@ -175,6 +187,7 @@ fn main() -> ExitCode {
             "lock, get, set, unlock"
         };
         print_row(work, "µs", ours, peer, theirs, target);
+        runtime.block_on(sessions.shutdown());
     }
     ExitCode::SUCCESS
 }

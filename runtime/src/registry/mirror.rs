@@ -82,6 +82,14 @@ impl Registry {
         run.map(|run| run.map(|run| (run, cleanup)))
     }
 
+    /// A run of `root`, unless it has been shed or has ended.
+    pub(crate) fn use_mirror(&self, root: Arc<Generation>) -> Option<Run> {
+        let ledger = self.ledger.lock();
+        let run = root.is_live().then(|| Run::new(root));
+        drop(ledger);
+        run.inspect(|run| run.generation().life.touch())
+    }
+
     fn succeed(
         &self,
         ledger: &mut Ledger,

@@ -30,6 +30,10 @@ impl Layout {
             shard_keys: std::array::from_fn(keys),
         }
     }
+
+    pub fn data_key(&self, shard: usize) -> &str {
+        &self.shard_keys[shard][0]
+    }
 }
 
 /// Names a generation. Random, since a counter would repeat after a restart.
@@ -39,6 +43,11 @@ pub(crate) struct Token(pub u128);
 impl Token {
     pub(super) fn new() -> Result<Self, Error> {
         id::random().map(Self)
+    }
+
+    /// The name of the record that exists while the generation is live.
+    pub(super) fn record(self) -> String {
+        format!("g|{self}")
     }
 
     pub(super) fn parse(text: impl AsRef<[u8]>) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! Reading values, and the right to write them.
+//! The right to write values.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,8 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use redis::Cmd;
 
-use super::script::{ACQUIRE, ACQUIRE_TO_GROW, COMMIT, RENEW, Reply, Status, malformed, millis};
+use super::script::{
+    ACQUIRE, ACQUIRE_TO_GROW, CHANGE, OVERWRITE, RENEW, Reply, Script, Status, malformed, millis,
+};
 use super::{Link, OwnedReplica, Replica, Stashed};
 use crate::call::busy;
 use crate::field::{Label, Reach, Value};
@@ -54,10 +57,10 @@ impl Change {
     pub(crate) fn set(value: &dyn Value) -> Result<Self, Error> {
         let tag = value.field().tag;
         let flags = match (tag.has_hook(), tag.reach() == Reach::Copy) {
-            (false, false) => "=",
-            (true, false) => "=h",
-            (false, true) => "=c",
-            (true, true) => "=hc",
+            (false, false) => "",
+            (true, false) => "h",
+            (false, true) => "c",
+            (true, true) => "hc",
         };
         Ok(Self::Set {
             flags,
@@ -72,13 +75,15 @@ pub(crate) struct Lease {
     number: u64,
     claim: Arc<Claim>,
     may_be_held: bool,
+    /// Every value exists, so that storing them moves no counter but the bytes.
+    only_overwrites: bool,
 }
 
 impl Lease {
     pub(crate) fn new(replica: Replica<'_>, link: Link) -> Self {
         let number = replica.leases.last.fetch_add(1, Relaxed);
         let claim = Claim {
-            holder: format!("{}{number:x}", replica.id),
+            holder: replica.name_of(number),
             link,
             values: Vec::new(),
         };
@@ -87,6 +92,7 @@ impl Lease {
             number,
             claim: Arc::new(claim),
             may_be_held: false,
+            only_overwrites: false,
         }
     }
 
@@ -107,63 +113,30 @@ impl Lease {
         intent: Intent,
         subject: Option<Label>,
     ) -> Result<Vec<Stashed>, Error> {
-        let (
-            replica,
-            Claim {
-                holder,
-                link,
-                values,
-            },
-        ) = (self.replica.get(), &*self.claim);
-        let (place, started) = (&link.place, Instant::now());
-        self.may_be_held = intent.writes && !values.is_empty();
-        let holder = if self.may_be_held {
-            holder.as_str()
-        } else {
-            ""
-        };
-        let byte_limit = if intent.grows {
-            replica.limits.max_bytes_per_user.to_string()
-        } else {
-            String::new()
-        };
-        let last_touch = *place.touched.lock();
-        let touches = last_touch.is_none_or(|at| started - at >= replica.timing.touch);
-        let script = if intent.grows {
-            &ACQUIRE_TO_GROW
-        } else {
-            &ACQUIRE
-        };
-        let names = (
-            link.token.to_string(),
-            &place.account.name,
-            if touches { &place.address } else { "" },
-            holder,
-        );
-        let args = (
-            names,
-            millis(replica.timing.lease),
-            byte_limit,
-            intent.keeps_user,
-            values,
-        );
+        let (replica, claim) = (self.replica.get(), &*self.claim);
+        if !intent.writes || claim.values.is_empty() {
+            return replica
+                .snapshot(caller, &claim.values, intent.keeps_user)
+                .await;
+        }
+        let (account, started) = (&claim.link.place.account, Instant::now());
+        self.may_be_held = true;
         loop {
             if intent.grows {
                 replica.make_room_for_bytes().await?;
             }
-            let reply = replica.run(script, place.account.shard, &args).await?;
+            let step = send_acquire(replica, claim, intent.grows);
+            let reply = replica
+                .touching(&claim.link, intent.keeps_user, step)
+                .await?;
             match reply.status {
-                Status::Ok if reply.items.len() == values.len() => {
-                    if touches {
-                        *place.touched.lock() = Some(started);
-                    }
-                    if self.may_be_held {
-                        replica
-                            .leases
-                            .held
-                            .lock()
-                            .insert(self.number, Arc::clone(&self.claim));
-                    }
+                Status::Ok if reply.items.len() == claim.values.len() => {
+                    replica
+                        .leases
+                        .held
+                        .lock()
+                        .insert(self.number, Arc::clone(&self.claim));
+                    self.only_overwrites = reply.items.iter().all(Option::is_some);
                     return Ok(reply.items.into_iter().map(Stashed::from).collect());
                 }
                 Status::Stale => return Err(replica.stale(caller).await),
@@ -178,7 +151,7 @@ impl Lease {
                     }
                 }
                 Status::AccountBytes => {
-                    Box::pin(replica.make_room(reply.status, &place.account)).await?;
+                    Box::pin(replica.make_room(reply.status, account)).await?;
                 }
                 _ => return Err(malformed()),
             }
@@ -196,6 +169,7 @@ impl Lease {
 
     /// Removes the one value, gives up `turn`, and waits for the hook.
     pub(crate) async fn reset<T>(mut self, caller: &Arc<Generation>, turn: T) -> Result<(), Error> {
+        self.only_overwrites = false;
         let reply = self.send(caller, &[Change::Reset]).await?;
         drop(turn);
         let replica = self.replica.get();
@@ -209,7 +183,12 @@ impl Lease {
     async fn send(&mut self, caller: &Arc<Generation>, changes: &[Change]) -> Result<Reply, Error> {
         self.may_be_held = true;
         let replica = self.replica.get();
-        let reply = send_commit(replica, &self.claim, changes).await?;
+        let script = if self.only_overwrites {
+            &OVERWRITE
+        } else {
+            &CHANGE
+        };
+        let reply = send_commit(replica, script, &self.claim, changes).await?;
         self.may_be_held = false;
         match reply.status {
             Status::Ok => Ok(reply),
@@ -227,27 +206,59 @@ impl Lease {
     }
 }
 
+impl Claim {
+    /// Adds the name of each value's record of one `kind`.
+    fn add_names(&self, kind: &str, command: &mut Cmd) {
+        for name in &self.values {
+            command.arg([kind, name].concat());
+        }
+    }
+}
+
+async fn send_acquire(replica: Replica<'_>, claim: &Claim, grows: bool) -> Result<Reply, Error> {
+    let account = &claim.link.place.account;
+    let add_args = |command: &mut Cmd, _| {
+        command.arg(&claim.holder).arg(millis(replica.timing.lease));
+        if grows {
+            command.arg(replica.limits.max_bytes_per_user)
+        } else {
+            command.arg("")
+        };
+        command
+            .arg(claim.link.token.record())
+            .arg(["b|", &account.name].concat());
+        claim.add_names("m|", command);
+        claim.add_names("v|", command);
+    };
+    let script = if grows { &ACQUIRE_TO_GROW } else { &ACQUIRE };
+    replica.run_with(script, account.shard, add_args).await
+}
+
 async fn send_commit(
     replica: Replica<'_>,
+    script: &Script,
     claim: &Claim,
     changes: &[Change],
 ) -> Result<Reply, Error> {
     let account = &claim.link.place.account;
-    let add_args = |command: &mut redis::Cmd, is_repeat: bool| {
+    let add_args = |command: &mut Cmd, is_repeat: bool| {
         command
-            .arg(claim.link.token.to_string())
-            .arg(&account.name)
             .arg(&claim.holder)
-            .arg(is_repeat);
+            .arg(is_repeat)
+            .arg(&account.name)
+            .arg(claim.link.token.record());
+        claim.add_names("m|", command);
         for (index, name) in claim.values.iter().enumerate() {
             match changes.get(index) {
-                Some(Change::Set { flags, bytes }) => command.arg(name).arg(flags).arg(bytes),
-                Some(Change::Reset) => command.arg(name).arg("x").arg(""),
-                Some(Change::None) | None => command.arg(name).arg("-").arg(""),
+                Some(Change::Set { flags, bytes }) => {
+                    command.arg(flags).arg(["v|", name].concat()).arg(bytes)
+                }
+                Some(Change::Reset) => command.arg(&["x", "", ""]),
+                Some(Change::None) | None => command.arg(&["-", "", ""]),
             };
         }
     };
-    replica.run_with(&COMMIT, account.shard, add_args).await
+    replica.run_with(script, account.shard, add_args).await
 }
 
 impl Drop for Lease {
@@ -257,7 +268,9 @@ impl Drop for Lease {
         if self.may_be_held {
             // If this fails, the lease runs out.
             let (owned, claim) = (replica.owned(), Arc::clone(&self.claim));
-            replica.in_background(async move { _ = send_commit(owned.get(), &claim, &[]).await });
+            replica.in_background(async move {
+                _ = send_commit(owned.get(), &OVERWRITE, &claim, &[]).await;
+            });
         }
     }
 }
@@ -265,7 +278,12 @@ impl Drop for Lease {
 impl Replica<'_> {
     /// A name that no other step of any replica has.
     pub(super) fn unique_name(self) -> String {
-        format!("{}{:x}", self.id, self.leases.last.fetch_add(1, Relaxed))
+        self.name_of(self.leases.last.fetch_add(1, Relaxed))
+    }
+
+    /// Always 32 hex digits, since receipts have no separator.
+    fn name_of(self, number: u64) -> String {
+        format!("{}{number:016x}", self.id)
     }
 
     pub(super) async fn renew_leases(self) {
@@ -276,16 +294,5 @@ impl Replica<'_> {
             _ = self.run(&RENEW, claim.link.place.account.shard, args).await;
         };
         join_all(held.into_iter().map(renew)).await;
-    }
-
-    /// Asks the store whether `generation` is live.
-    pub(crate) async fn confirm(self, generation: &Arc<Generation>) -> Result<(), Error> {
-        generation.check_live()?;
-        let mut lease = Lease::new(self, generation.link().clone());
-        lease
-            .acquire(generation, Intent::default(), None)
-            .await
-            .map(drop)
-            .map_err(|error| generation.refuse(error))
     }
 }

@@ -8,7 +8,7 @@ use super::layout::{Link, Place, Token};
 use super::script::{FIND, OPEN, Reply, Status, malformed, millis};
 use crate::cleanup::Cleanup;
 use crate::registry::{Address, Generation, IfAbsent, Namespace};
-use crate::sync::Mutex;
+use crate::sync::{Instant, Mutex};
 use crate::{DropReason, Error, ErrorKind, Run};
 
 #[derive(Default)]
@@ -75,6 +75,10 @@ impl Replica<'_> {
         address: Address<'_>,
         if_absent: IfAbsent,
     ) -> Result<Option<Run>, Error> {
+        if let Some(run) = self.reuse(address).await? {
+            return Ok(Some(run));
+        }
+        let started = Instant::now();
         let mode = || match if_absent {
             IfAbsent::Miss => "find",
             IfAbsent::Create if address.namespace == Namespace::Global => "permanent",
@@ -90,7 +94,21 @@ impl Replica<'_> {
             outcome => outcome,
         };
         let run = run.map_err(|error| self.registry.refuse(None, error))?;
-        Ok(run.inspect(|run| run.generation().life.touch()))
+        Ok(run.inspect(|run| {
+            run.generation().life.touch();
+            *run.generation().link().place.touched.lock() = Some(started);
+        }))
+    }
+
+    /// The short way to a session that was used a moment ago, and so cannot be due to expire.
+    async fn reuse(self, address: Address<'_>) -> Result<Option<Run>, Error> {
+        let refuse = |error| self.registry.refuse(None, error);
+        let root = self.registry.mirrored(address).map_err(refuse)?.root;
+        let Some(root) = root.filter(|root| self.has_just_touched(root.link())) else {
+            return Ok(None);
+        };
+        let found = self.read(root.link(), &[]).await.map_err(refuse)?;
+        Ok(found.and_then(|_| self.registry.use_mirror(root)))
     }
 
     /// Asks the store, and makes the mirror agree with the answer.

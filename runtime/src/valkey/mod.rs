@@ -14,11 +14,13 @@ mod life_cycle;
 mod mirrors;
 mod news;
 mod nodes;
+mod reading;
 mod room;
 mod script;
 mod settings;
 mod suitability;
 mod totals;
+mod touch;
 mod upkeep;
 
 use std::ops::Deref;

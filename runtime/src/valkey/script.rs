@@ -14,6 +14,8 @@ use crate::{Error, ErrorKind};
 pub(super) struct Script {
     source: &'static str,
     hash: LazyLock<String>,
+    /// How many of the shard's keys it takes.
+    keys: usize,
     /// Whether it includes `trees.lua`, and so takes that file's two arguments first.
     ends_generations: bool,
 }
@@ -30,33 +32,38 @@ macro_rules! header {
 }
 
 macro_rules! scripts {
-    ($($name:ident($when:ident, $ends:literal) = $($file:literal)+;)*) => {$(
+    ($($name:ident($when:ident, $keys:literal, $ends:literal) = $($file:literal)+;)*) => {$(
         pub(super) static $name: Script = {
-            const SOURCE: &str =
-                concat!(header!($when), $(include_str!(concat!("scripts/", $file, ".lua"))),+);
-            let hash = || redis::Script::new(SOURCE).get_hash().to_owned();
-            Script { source: SOURCE, hash: LazyLock::new(hash), ends_generations: $ends }
+            const SOURCE: &str = concat!(
+                header!($when),
+                include_str!("scripts/base.lua"),
+                $(include_str!(concat!("scripts/", $file, ".lua"))),+
+            );
+            let hash = LazyLock::new((|| redis::Script::new(SOURCE).get_hash().to_owned()) as _);
+            Script { source: SOURCE, hash, keys: $keys, ends_generations: $ends }
         };
     )*};
 }
 
 scripts! {
-    ACQUIRE(always, false) = "acquire";
-    ACQUIRE_TO_GROW(grows, false) = "acquire";
-    COMMIT(always, false) = "common" "commit";
-    RENEW(always, false) = "common" "renew";
-    SPARE(always, false) = "common" "spare";
-    FIND(always, true) = "common" "trees" "open";
-    OPEN(grows, true) = "common" "trees" "open";
-    BUMP(always, true) = "common" "trees" "bump";
-    FORK(grows, true) = "common" "trees" "fork";
-    FINISH(always, true) = "common" "trees" "finish";
-    LIST(always, true) = "common" "trees" "list";
-    BEAT(always, true) = "common" "trees" "beat";
-    REAP(always, true) = "common" "trees" "reap";
-    EVICT(always, true) = "common" "trees" "evict";
-    CLAIM(always, true) = "common" "trees" "claim";
-    SETTLE(always, true) = "common" "trees" "settle";
+    ACQUIRE(always, 2, false) = "acquire";
+    ACQUIRE_TO_GROW(grows, 2, false) = "acquire";
+    OVERWRITE(always, 1, false) = "commit" "overwrite";
+    CHANGE(always, 5, false) = "common" "commit" "change";
+    TOUCH(always, 3, false) = "common" "touch";
+    RENEW(always, 1, false) = "common" "renew";
+    SPARE(always, 5, false) = "common" "spare";
+    FIND(always, 5, true) = "common" "trees" "open";
+    OPEN(grows, 5, true) = "common" "trees" "open";
+    BUMP(always, 5, true) = "common" "trees" "bump";
+    FORK(grows, 5, true) = "common" "trees" "fork";
+    FINISH(always, 5, true) = "common" "trees" "finish";
+    LIST(always, 5, true) = "common" "trees" "list";
+    BEAT(always, 5, true) = "common" "trees" "beat";
+    REAP(always, 5, true) = "common" "trees" "reap";
+    EVICT(always, 5, true) = "common" "trees" "evict";
+    CLAIM(always, 5, true) = "common" "trees" "claim";
+    SETTLE(always, 5, true) = "common" "trees" "settle";
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,6 +92,15 @@ pub(super) struct Reply {
 }
 
 impl Reply {
+    fn ok(items: Vec<Option<Vec<u8>>>) -> Self {
+        Self {
+            status: Status::Ok,
+            items,
+            last_job: None,
+            cleanups: Vec::new(),
+        }
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.items
             .iter()
@@ -112,7 +128,7 @@ impl Replica<'_> {
         add_args: impl Fn(&mut Cmd, bool) + Sync,
     ) -> Result<Reply, Error> {
         self.resume_upkeep();
-        let keys = &self.layout.shard_keys[shard];
+        let keys = &self.layout.shard_keys[shard][..script.keys];
         let command = |verb, script_name, is_repeat| {
             let mut command = Cmd::with_capacity(24, 512);
             command.arg(verb).arg(script_name).arg(keys.len()).arg(keys);
@@ -140,7 +156,16 @@ impl Replica<'_> {
     }
 
     fn read_reply(self, shard: usize, reply: Value) -> Option<Reply> {
-        let mut parts = reply.into_sequence().ok()?.into_iter();
+        // A list costs the server as much as a command, so the usual answers are not in one.
+        let mut parts = match reply {
+            Value::Nil => return Some(Reply::ok(Vec::new())),
+            Value::BulkString(item) => return Some(Reply::ok(vec![Some(item)])),
+            Value::Int(bytes) => {
+                self.totals.update_bytes(shard, bytes.try_into().ok()?);
+                return Some(Reply::ok(Vec::new()));
+            }
+            list => list.into_sequence().ok()?.into_iter(),
+        };
         let status = match bytes(parts.next()?)?.as_slice() {
             b"ok" => Status::Ok,
             b"more" => Status::More,
@@ -178,7 +203,7 @@ impl Replica<'_> {
     }
 }
 
-fn bytes(value: Value) -> Option<Vec<u8>> {
+pub(super) fn bytes(value: Value) -> Option<Vec<u8>> {
     if let Value::BulkString(bytes) = value {
         Some(bytes)
     } else {

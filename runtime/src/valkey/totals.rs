@@ -91,6 +91,13 @@ impl Totals {
         }
     }
 
+    pub fn update_bytes(&self, shard: usize, bytes: usize) {
+        if let Some(known) = &mut self.shards.lock()[shard] {
+            let before = std::mem::replace(&mut known.bytes, bytes);
+            self.bytes.fetch_add(bytes.wrapping_sub(before), Relaxed);
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
     }

@@ -160,8 +160,8 @@ with_own_server!(
         let builder = Sessions::builder().lease_time(Duration::from_hours(1));
         let (sessions, notes) = (builder.valkey(&proxy.url).await?, Notes::default());
         let first = sessions.run("loads the scripts").await?;
-        notes.add(&first, "note").await?;
-        notes.list(&first).await?;
+        notes.add(&first, "makes the value").await?;
+        notes.add(&first, "overwrites it").await?;
         let run = sessions.run("a").await?;
         proxy.take_requests();
         for _ in 0..2 {

@@ -128,6 +128,31 @@ with_own_server!(
         Ok(())
     }
 
+    async fn a_commit_that_arrives_again_is_known_by_its_receipt() -> Outcome {
+        let store = Store::single(&[]);
+        let proxy = Proxy::start(store.0[0].port, "repeated").await;
+        let replica = async |url: &str| {
+            let run = Sessions::builder().valkey(url).await?.run("a").await?;
+            Ok::<_, Error>((Notes::default(), run))
+        };
+        let (notes, run) = replica(&proxy.url).await?;
+        for text in ["first", "second", "repeated"] {
+            notes.add(&run, text).await?;
+        }
+        let (commit, mut network) = (proxy.last_request(), store.0[0].connect().unwrap());
+        // The store keeps the last receipt of each of 32 replicas, however often they write.
+        for others in 1..=32 {
+            let (notes, run) = replica(&store.url()).await?;
+            notes.add(&run, "once").await?;
+            notes.add(&run, "twice").await?;
+            network.send_packed_command(&commit).unwrap();
+            let is_known = network.recv_response().unwrap() == redis::Value::Nil;
+            assert_eq!(is_known, others < 32, "after {others} others");
+        }
+        assert_eq!(notes.list(&run).await?.len(), 3 + 64);
+        Ok(())
+    }
+
     async fn a_replica_that_has_shut_down_does_not_claim_to_end_a_session() -> Outcome {
         let store = Store::single(&[]);
         let sessions = Sessions::builder().valkey(store.url()).await?;

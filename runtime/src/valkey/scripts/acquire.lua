@@ -1,68 +1,48 @@
--- Checks that a generation is live and returns values. A writer leases all of them or none.
--- It stands alone, without common.lua, since every call pays for it.
-local DATA, call = KEYS[1], redis.call
-local token, account, address, holder = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local lease, byte_limit, keeps_user = tonumber(ARGV[5]), tonumber(ARGV[6]), ARGV[7] == '1'
-local FIRST = 8
-local fields = #ARGV - FIRST + 1
+-- Checks that a generation is live, leases all of a writer's values or none, and returns them.
+--
+-- From the fourth on, the arguments name records: `g|`, `b|`, each value's `m|`, each value's `v|`.
+local holder, lease, byte_limit = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local fields = (#ARGV - 5) / 2
 -- How long a refused writer keeps its claim to go next. It asks again well within that.
 local TURN = 250
 
-local clock = call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local names = { 'g|' .. token, 'b|' .. account }
-for i = 1, fields do
-  names[2 + i] = 'v|' .. ARGV[FIRST + i - 1]
-end
-if holder ~= '' then
-  for i = 1, fields do
-    names[2 + fields + i] = 'm|' .. ARGV[FIRST + i - 1]
-  end
-end
-local found = call('HMGET', DATA, unpack(names))
+local found = call('HMGET', DATA, unpack(ARGV, 4))
 if not found[1] then
   return { 'stale' }
 elseif byte_limit and (tonumber(found[2]) or 0) > byte_limit then
   return { 'account_bytes' }
 end
 
-if holder ~= '' then
-  local metas, is_held, is_promised = {}, false, false
-  for i = 1, fields do
-    local packed = found[2 + fields + i]
-    local meta = packed and cmsgpack.unpack(packed) or {}
-    if meta.holder ~= holder then
-      is_held = is_held or (meta.holder and meta.expires > now)
-      is_promised = is_promised or (meta.next and meta.next ~= holder and meta.next_expires > now)
+local clock = call('TIME')
+local now, is_held = clock[1] * 1000 + clock[2] / 1000, false
+for i = 3, 2 + fields do
+  if found[i] then
+    local other, expires, next, next_expires = struct.unpack(LEASE, found[i])
+    if other ~= holder then
+      if next ~= holder and next_expires > now then
+        return { 'busy' }
+      end
+      is_held = is_held or expires > now
     end
-    metas[i] = meta
-  end
-  if is_promised then
-    return { 'busy' }
-  end
-  local updates = {}
-  for i, meta in ipairs(metas) do
-    if is_held then
-      -- Without this, a replica with a long queue of its own would starve the others.
-      meta.next, meta.next_expires = holder, now + TURN
-    else
-      meta.holder, meta.expires, meta.next, meta.next_expires = holder, now + lease, nil, nil
-    end
-    if not found[2 + fields + i] then
-      call('ZADD', KEYS[2], 0, 'f|' .. ARGV[FIRST + i - 1])
-    end
-    updates[2 * i - 1], updates[2 * i] = names[2 + fields + i], cmsgpack.pack(meta)
-  end
-  call('HSET', DATA, unpack(updates))
-  if is_held then
-    return { 'busy' }
   end
 end
 
-if keeps_user then
-  call('HSET', DATA, 'k|' .. account, 1)
+for i = 3, 2 + fields do
+  local name, packed = ARGV[3 + i], found[i]
+  if not packed then
+    call('ZADD', KEYS[2], 0, 'f' .. name:sub(2))
+    packed = struct.pack(META, '', 0, '', 0, 0, '', '')
+  end
+  local other, expires, next, next_expires, size, flags, receipts = struct.unpack(META, packed)
+  if is_held then
+    -- Without this, a replica with a long queue of its own would starve the others.
+    next, next_expires = holder, now + TURN
+  else
+    other, expires, next, next_expires = holder, now + lease, '', 0
+  end
+  call('HSET', DATA, name, struct.pack(META, other, expires, next, next_expires, size, flags, receipts))
 end
-if address ~= '' then
-  call('ZADD', KEYS[3], 'XX', now, 's|' .. address)
+if is_held then
+  return { 'busy' }
 end
-return { 'ok', { unpack(found, 3, 2 + fields) } }
+return fields == 1 and found[4] or { 'ok', { unpack(found, 3 + fields) } }

@@ -21,9 +21,9 @@ for _, member in ipairs(members) do
     local is_taken = (job.expires or 0) > now and job.claimant ~= claimant
     if is_taken or known[job.field] then
       found = found + 1
-      local writer = job.is_held and get('m|' .. job.name)
+      local writer = job.is_held and get_meta(job.name)
       -- Jobs are numbered children first, so one waits for every deeper one before it.
-      if is_taken or job.depth < deepest or (writer and (writer.expires or 0) > now) then
+      if is_taken or job.depth < deepest or (writer and writer.expires > now) then
         waiting = true
       else
         job.claimant, job.expires = claimant, now + lease

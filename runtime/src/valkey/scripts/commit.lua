@@ -1,75 +1,74 @@
 -- Checks the generation and the lease, writes, and lets go. With no changes it only lets go.
 --
--- Each field has three arguments: its name, a change and a value. The change is `-` (none), `x`
--- (reset), or `=` followed by `h` if it has a hook and `c` if children copy it.
-local token, account, holder, is_repeat = ARGV[1], ARGV[2], ARGV[3], ARGV[4] == '1'
-local FIRST = 5
--- A replica commits to a value one call at a time, so its last commit is all that it can ask about.
-local MAX_RECEIPTS = 32
+-- From the fourth on, the arguments are the name of `g|`, each value's `m|`, and then three for
+-- each: a change, the name of its `v|`, and its bytes. A change is `-` for none, `x` for a reset,
+-- or else the value's flags. Returns a status, and the values and bytes that the caller must charge.
+local account = ARGV[3]
 
-local names = { 'g|' .. token }
-for i = FIRST, #ARGV, 3 do
-  names[#names + 1] = 'm|' .. ARGV[i]
-end
-local found = call('HMGET', DATA, unpack(names))
-local metas, holds_all, changes = {}, true, false
-for i = 2, #names do
-  metas[i] = found[i] and cmsgpack.unpack(found[i]) or {}
-  holds_all = holds_all and metas[i].holder == holder
-  changes = changes or ARGV[FIRST + 3 * (i - 2) + 1] ~= '-'
-end
+local function commit(reset)
+  local holder, is_repeat, fields = ARGV[1], ARGV[2] == '1', (#ARGV - 4) / 4
+  -- A replica commits to a value one call at a time, so its last commit is all that it can ask about.
+  local MAX_RECEIPTS = 32
 
-local status, receipts = 'ok', metas[2].receipts or {}
-if not holds_all then
-  for _, receipt in ipairs(receipts) do
-    if receipt == holder then
-      return reply('ok')
+  local found = call('HMGET', DATA, unpack(ARGV, 4, 4 + fields))
+  local status, holds_all, changes = 'ok', true, false
+  for i = 1, fields do
+    holds_all = holds_all and found[1 + i] and struct.unpack('s', found[1 + i]) == holder
+    changes = changes or ARGV[2 + fields + 3 * i] ~= '-'
+  end
+  if not holds_all then
+    local receipts = found[2] and select(7, struct.unpack(META, found[2])) or ''
+    if receipts:find(holder, 1, true) then
+      return 'ok', 0, 0
+    elseif changes then
+      status = is_repeat and #receipts == MAX_RECEIPTS * #holder and 'unknown' or 'conflict'
     end
   end
-end
-if not found[1] then
-  status = 'stale'
-elseif changes and not holds_all then
-  status = is_repeat and #receipts == MAX_RECEIPTS and 'unknown' or 'conflict'
-elseif changes then
-  local replica, kept = holder:sub(1, 16), { holder }
-  for _, receipt in ipairs(receipts) do
-    if #kept < MAX_RECEIPTS and receipt:sub(1, 16) ~= replica then
-      kept[#kept + 1] = receipt
-    end
+  if not found[1] then
+    status = 'stale'
   end
-  metas[2].receipts = kept
-end
 
-local updates, values, bytes, resets = {}, 0, 0, false
-for i = 2, #names do
-  local meta, at = metas[i], FIRST + 3 * (i - 2)
-  local name, change, value = ARGV[at], status == 'ok' and ARGV[at + 1] or '-', ARGV[at + 2]
-  if change == 'x' then
-    local owner, field = name:sub(1, 32), name:sub(34)
-    drop_value(owner, get('g|' .. owner), field, meta, 'Reset')
-    meta.size, meta.hook, meta.copy, resets = nil, nil, nil, true
-  elseif change ~= '-' then
-    values, bytes = values + (meta.size and 0 or 1), bytes + #value - (meta.size or 0)
-    meta.size, meta.hook, meta.copy = #value, change:find('h') and true, change:find('c') and true
-    updates[#updates + 1] = 'v|' .. name
-    updates[#updates + 1] = value
-  end
-  if meta.holder == holder or meta.next == holder then
-    if meta.holder == holder then
-      meta.holder, meta.expires = nil, nil
-    else
-      meta.next, meta.next_expires = nil, nil
+  local function with_receipt(receipts)
+    local own = receipts:find(holder:sub(1, 16), 1, true)
+    if own == 1 then
+      return holder .. receipts:sub(1 + #holder)
     end
-    updates[#updates + 1] = names[i]
-    updates[#updates + 1] = cmsgpack.pack(meta)
+    own = own or 1 + (MAX_RECEIPTS - 1) * #holder
+    return holder .. receipts:sub(1, own - 1) .. receipts:sub(own + #holder)
   end
+
+  local values, bytes = 0, 0
+  for i = 1, fields do
+    local name, at = ARGV[4 + i], 2 + fields + 3 * i
+    local other, expires, next, next_expires, size, flags, receipts
+    if found[1 + i] then
+      other, expires, next, next_expires, size, flags, receipts = struct.unpack(META, found[1 + i])
+    end
+    if other == holder or next == holder then
+      if other == holder then
+        other, expires = '', 0
+      else
+        next, next_expires = '', 0
+      end
+      if i == 1 and changes and status == 'ok' then
+        receipts = with_receipt(receipts)
+      end
+      local change, value = status == 'ok' and ARGV[at] or '-', nil
+      if change == 'x' then
+        reset(name:sub(3))
+        size, flags = 0, ''
+      elseif change ~= '-' then
+        value = ARGV[at + 2]
+        values, bytes = values + (size == 0 and 1 or 0), bytes + #value - size
+        size, flags = #value, change
+      end
+      local packed = struct.pack(META, other, expires, next, next_expires, size, flags, receipts)
+      if value then
+        call('HSET', DATA, name, packed, ARGV[at + 1], value)
+      else
+        call('HSET', DATA, name, packed)
+      end
+    end
+  end
+  return status, values, bytes
 end
-if #updates > 0 then
-  call('HSET', DATA, unpack(updates))
-end
-if values == 0 and bytes == 0 and not resets then
-  return { status }
-end
-charge(account, values, bytes)
-return reply(status)

@@ -1,6 +1,5 @@
--- Starts every script. docs/valkey.md describes the records.
-local DATA, INDEX, IDLE, CHILDREN, JOBS = unpack(KEYS)
-local call = redis.call
+-- Follows base.lua in the scripts that are not on the path of every write.
+local INDEX, IDLE, CHILDREN, JOBS = unpack(KEYS, 2)
 local clock = call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
@@ -14,6 +13,19 @@ end
 
 local function put(name, record)
   call('HSET', DATA, name, cmsgpack.pack(record))
+end
+
+local function get_meta(name)
+  local packed = call('HGET', DATA, 'm|' .. name)
+  if packed then
+    local holder, expires, _, _, size, flags = struct.unpack(META, packed)
+    return { holder = holder, expires = expires, size = size, flags = flags }
+  end
+end
+
+-- For a value that is new. Its flags are `h` (has a hook), `c` (children copy it) and `s` (a spare).
+local function put_meta(name, size, flags, holder, expires)
+  call('HSET', DATA, 'm|' .. name, struct.pack(META, holder or '', expires or 0, '', 0, size, flags, ''))
 end
 
 local function count(name)
@@ -46,19 +58,23 @@ end
 
 -- Removes a value. One with a hook stays where it is, as a job's. Returns whether that job has to
 -- wait for a writer, whose lease must then stay too.
-local function drop_value(token, generation, field, meta, reason)
-  if not meta.size then
+local function drop_value(token, generation, field, reason)
+  local name, account = token .. '|' .. field, generation.account
+  local meta = get_meta(name)
+  if meta.size == 0 then
     return false
   end
-  local name, account = token .. '|' .. field, generation.account
   charge(account, -1, -meta.size)
-  if not meta.hook then
+  if not meta.flags:find('h') then
     call('HDEL', DATA, 'v|' .. name)
     return false
   end
   local number = sortable(call('HINCRBY', DATA, 'last_job', 1))
+  if meta.flags:find('s') then
+    field = field:match('(.*)|')
+  end
   local job = {
-    name = name, field = meta.field or field, token = token, reason = reason, queued = now,
+    name = name, field = field, token = token, reason = reason, queued = now,
     address = generation.address, depth = generation.depth,
   }
   if reason == 'Reset' then
@@ -66,7 +82,7 @@ local function drop_value(token, generation, field, meta, reason)
     job.name = number
     call('HSET', DATA, 'v|' .. number, call('HGET', DATA, 'v|' .. name))
     call('HDEL', DATA, 'v|' .. name)
-  elseif meta.holder then
+  elseif meta.holder ~= '' then
     job.is_held = true
   end
   put('j|' .. number, job)

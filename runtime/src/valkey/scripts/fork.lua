@@ -25,13 +25,9 @@ if not exists(child) then
   add('sessions', 1)
   for _, field in ipairs(listed('f|' .. parent .. '|')) do
     local from, to = parent .. '|' .. field, child .. '|' .. field
-    local meta = get('m|' .. from)
-    if meta.copy then
-      local seed = { size = meta.size, copy = true }
-      if known[field] then
-        seed.holder, seed.expires = holder, now + lease
-      end
-      put('m|' .. to, seed)
+    local meta = get_meta(from)
+    if meta.flags:find('c') then
+      put_meta(to, meta.size, 'c', known[field] and holder, known[field] and now + lease)
       call('HSET', DATA, 'v|' .. to, 's' .. call('HGET', DATA, 'v|' .. from):sub(2))
       call('ZADD', INDEX, 0, 'f|' .. to)
       charge(account, 1, meta.size)

@@ -7,7 +7,7 @@ if not generation then
 end
 local spare = name .. '|' .. unique
 if call('HGET', DATA, 'v|' .. name) ~= value and call('HSETNX', DATA, 'v|' .. spare, value) == 1 then
-  put('m|' .. spare, { size = #value, hook = true, field = field })
+  put_meta(spare, #value, 'hs')
   call('ZADD', INDEX, 0, 'f|' .. spare)
   charge(generation.account, 1, #value)
 end

@@ -36,7 +36,7 @@ local function end_tree(top, reason, successor)
     call('HDEL', DATA, 'g|' .. token)
     for _, field in ipairs(listed('f|' .. token .. '|')) do
       local name = token .. '|' .. field
-      if not drop_value(token, generation, field, get('m|' .. name), i == 1 and reason or 'ParentEnded') then
+      if not drop_value(token, generation, field, i == 1 and reason or 'ParentEnded') then
         call('HDEL', DATA, 'm|' .. name)
       end
       call('ZREM', INDEX, 'f|' .. name)
