@@ -81,9 +81,14 @@ impl<'a> Hold<'a> {
 
     #[inline]
     pub(super) fn copy_if_user(&mut self) {
-        if self.field.tag.reach() == Reach::User
-            && let Some(entry) = self.entry()
-        {
+        if self.field.tag.reach() == Reach::User {
+            self.make_copy();
+        }
+    }
+
+    #[inline(never)]
+    fn make_copy(&mut self) {
+        if let Some(entry) = self.entry() {
             self.copy = Some(entry.value.duplicate());
         }
     }

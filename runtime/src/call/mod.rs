@@ -121,7 +121,9 @@ impl<'a, const N: usize> Call<'a, N> {
             && !generation.registry().is_mirror()
             && (!access.grows() || N == 0 || generation.has_room());
         if entered && access.works_on_a_copy() {
-            holds.iter_mut().for_each(Hold::copy_if_user);
+            for hold in holds {
+                hold.copy_if_user();
+            }
         }
         entered
     }
@@ -198,7 +200,9 @@ impl<'a> Frame<'a> {
         if live && self.in_flight.is_none() {
             generation.life.touch();
         }
-        holds.iter_mut().for_each(Hold::release);
+        for hold in holds {
+            hold.release();
+        }
         self.in_flight = None;
     }
 }

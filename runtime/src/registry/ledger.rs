@@ -47,7 +47,7 @@ impl Ledger {
     /// The live generation of `life`, unless it has ended.
     pub fn current(&self, life: &Arc<Life>) -> Option<Arc<Generation>> {
         if life.is_user() {
-            let user = &self.users.get(&life.id)?.generation;
+            let user = &self.users.get(&*life.id)?.generation;
             Arc::ptr_eq(&user.life, life).then(|| Arc::clone(user))
         } else {
             life.registry.current_root(life)
@@ -156,7 +156,7 @@ impl Ledger {
         if life.is_user() {
             self.end_roots_of(&life.id, reason, ended);
             self.unfile_user(life);
-            self.users.remove(&life.id);
+            self.users.remove(&*life.id);
             generation.mark_ended(reason);
             ended.generations.push(Arc::clone(generation));
         } else {
@@ -203,7 +203,7 @@ impl Ledger {
     }
 
     fn roots_beside(&mut self, life: &Life) -> Option<&mut IdleOrder> {
-        Some(&mut self.users.get_mut(&life.user.as_ref()?.life.id)?.roots)
+        Some(&mut self.users.get_mut(&*life.user.as_ref()?.life.id)?.roots)
     }
 
     fn file(&mut self, life: &Arc<Life>, parked: bool) {

@@ -3,13 +3,14 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::activity::Activity;
 use super::clock::Micros;
+use super::id_text::IdText;
 use super::{Address, Generation, Namespace, Registry};
 use crate::sync::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 /// One root session from open to end, across its generations; or one user until `forget`.
 pub(crate) struct Life {
     pub registry: Arc<Registry>,
-    pub id: Box<str>,
+    pub id: IdText,
     pub namespace: Namespace,
     /// The generation that holds the `#[user]` values.
     pub user: Option<Arc<Generation>>,

@@ -13,6 +13,7 @@ mod budget;
 mod clock;
 mod ending;
 mod generation;
+mod id_text;
 mod idle_order;
 mod in_flight;
 mod janitor;

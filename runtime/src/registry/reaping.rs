@@ -106,7 +106,7 @@ impl Ledger {
                 Pool::Of(life) => {
                     let is_its_own =
                         |it: &&Account| std::ptr::eq(&raw const *it.generation.life, life);
-                    &self.users.get(&life.id).filter(is_its_own)?.roots
+                    &self.users.get(&*life.id).filter(is_its_own)?.roots
                 }
             };
             let first = order
