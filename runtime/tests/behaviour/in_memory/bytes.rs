@@ -95,6 +95,7 @@ fn a_call_with_the_run_in_hand_does_not_allocate() {
         runtime
             .block_on(count.write(&run, |count| *count += 1))
             .unwrap();
+        runtime.block_on(count.read(&run, |_| ())).unwrap();
     };
     call();
     assert_eq!(allocation_counter::measure(call).count_total, 0);

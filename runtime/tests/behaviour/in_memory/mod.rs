@@ -3,6 +3,8 @@
 mod bytes;
 mod eviction;
 mod expiry;
+mod look_ups;
+mod measuring;
 mod ownership;
 mod types;
 

@@ -33,3 +33,10 @@ async fn an_error_keeps_its_kind_inside_an_io_error() {
         (std::io::ErrorKind::NotFound, String::from(error))
     );
 }
+
+#[tokio::test]
+async fn a_run_prints_its_key() -> Result<(), Error> {
+    let run = Sessions::new().run("a").await?;
+    assert!(format!("{run:?}").contains(&run.key().to_string()));
+    Ok(())
+}
