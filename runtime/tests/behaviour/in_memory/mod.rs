@@ -6,6 +6,7 @@ mod expiry;
 mod look_ups;
 mod measuring;
 mod ownership;
+mod snapshots;
 mod types;
 
 #[tokio::test]
