@@ -183,7 +183,7 @@ impl<'a> Frame<'a> {
     /// Whether the call ended within its generation. Ask once.
     #[inline]
     fn counts(&self, access: Access) -> bool {
-        self.run.is_live() || !access.is_interruptible()
+        self.run.generation().is_live() || !access.is_interruptible()
     }
 
     #[inline(always)]

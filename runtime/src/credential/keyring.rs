@@ -108,7 +108,7 @@ impl Run {
     #[cfg(feature = "valkey")]
     pub(crate) fn publish(&self, credential: Credential) {
         let mut keyring = self.generation().extras().keyring.0.lock();
-        if self.is_live() {
+        if self.generation().is_live() {
             put(&mut keyring, credential);
         }
     }

@@ -27,7 +27,11 @@ impl Run {
     /// Whether this run's generation is still the live one.
     #[inline]
     pub fn is_live(&self) -> bool {
-        self.0.is_live()
+        let is_live = self.0.is_live();
+        if !is_live {
+            self.0.wait_for_ancestors();
+        }
+        is_live
     }
 
     /// Resolves once this run's generation has ended. Use it to stop spawned work.

@@ -177,6 +177,16 @@ impl Generation {
         if self.is_live() {
             ended.await;
         }
+        self.wait_for_ancestors();
+    }
+
+    /// A tree is marked from its leaves up. Call this before telling a user that a generation has
+    /// ended, so that they cannot then find its parent still live.
+    #[cold]
+    pub(crate) fn wait_for_ancestors(&self) {
+        if self.end_reason() == Some(DropReason::ParentEnded) {
+            drop(self.registry().ledger.lock());
+        }
     }
 
     #[inline]
@@ -200,6 +210,7 @@ impl Generation {
 
     #[cold]
     pub(crate) fn stale(&self) -> Error {
+        self.wait_for_ancestors();
         let message = match self.end_reason() {
             Some(DropReason::Cleared) => {
                 "the conversation was reset, so this call is out of date; start again"

@@ -223,3 +223,25 @@ fn dropping_the_tool_runs_each_hook_once() {
         finish(&sessions).await;
     });
 }
+
+#[test]
+fn whoever_sees_a_child_end_with_its_parent_finds_the_parent_ended() {
+    explore(|| async {
+        let (sessions, tool, run) = set_up().await;
+        let session = sessions.user("ann").unwrap().open("chat").await.unwrap();
+        let child = run.child().await.unwrap();
+        let asked = Run::clone(&child);
+        let (called, awaited) = (asked.clone(), asked.clone());
+        let watchers = (
+            with!(run => assert!(asked.is_live() || !run.is_live())),
+            with!(run, tool => assert!(tool.pair(&called).await.is_ok() || !run.is_live())),
+            with!(run => {
+                awaited.stale().await;
+                assert!(!run.is_live());
+            }),
+        );
+        with!(session => session.revoke().await).await.unwrap();
+        tokio::join!(biased; watchers.0, watchers.1, watchers.2);
+        finish(&sessions).await;
+    });
+}

@@ -111,8 +111,7 @@ impl World {
         match outcome.as_ref().map_err(Error::kind) {
             Ok(_) => assert!(was_live),
             Err(ErrorKind::Stale) => {
-                // A tree is marked from its leaves up, so a child can learn of the end first.
-                assert!(call == Call::Child || !run.is_live());
+                assert!(!run.is_live(), "a live run was refused as stale");
                 assert!(ending != Ending::Eviction, "evicted with a handle");
                 assert!(ending != Ending::Expiry || !started, "expired in flight");
             }

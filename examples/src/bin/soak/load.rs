@@ -200,16 +200,8 @@ impl Load {
     async fn delegate(&self, target: &Target<'_>, run: &Run) -> Result<(), Error> {
         let child = run.child().await?;
         let (root, owner) = (target.owner(run), target.owner(&child));
-        let work = async {
-            self.tool.take_over(&child, root, owner).await?;
-            self.tool.write_slowly(&child, owner, root).await
-        };
-        let outcome = work.await;
-        if outcome.is_err() {
-            // A child goes stale an instant before its parent does.
-            run.stale().await;
-        }
-        outcome
+        self.tool.take_over(&child, root, owner).await?;
+        self.tool.write_slowly(&child, owner, root).await
     }
 
     /// Ends the generation in one of five ways, then tries to get back in.
