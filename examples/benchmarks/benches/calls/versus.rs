@@ -44,7 +44,10 @@ fn print_peers(work: &str, [ours, moka, dash, quick]: [f64; 4], dash_target: Tar
 
 pub fn by_id() {
     for (sessions, threads) in [(1000, 1), (1000, 2), (100_000, 1), (100_000, 2)] {
-        let work = format!("Call by id, {sessions} sessions, {threads} thread(s)");
+        let work = format!(
+            "Call by id, {sessions} sessions, {threads} thread{}",
+            if threads == 1 { "" } else { "s" }
+        );
         if is_selected(&work) {
             let figures = medians([
                 &mut random_calls::<Ours>(sessions, threads),
