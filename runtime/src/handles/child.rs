@@ -28,7 +28,7 @@ impl Child {
         let cleanup = child.registry().end_child(child);
         #[cfg(feature = "valkey")]
         if let Some(replica) = child.registry().replica() {
-            Box::pin(replica.end_child(child)).await?;
+            Box::pin(replica.end_child(child.link())).await?;
         }
         cleanup.finished().await;
         Ok(())
@@ -50,7 +50,7 @@ impl Drop for Child {
             child.registry().end_child(child);
             #[cfg(feature = "valkey")]
             if let Some(replica) = child.registry().replica() {
-                replica.end_child_soon(child);
+                replica.end_child_soon(child.link().clone());
             }
         }
     }

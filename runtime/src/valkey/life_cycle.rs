@@ -17,10 +17,7 @@ struct Unwanted<'a>(Replica<'a>, Option<Link>);
 impl Drop for Unwanted<'_> {
     fn drop(&mut self) {
         if let Some(child) = self.1.take() {
-            let replica = self.0.owned();
-            // If this fails, the child expires.
-            self.0
-                .in_background(async move { _ = replica.get().finish_child(&child).await });
+            self.0.end_child_soon(child);
         }
     }
 }
@@ -183,16 +180,14 @@ impl Replica<'_> {
         Ok(())
     }
 
-    /// The mirror of `child` has ended already.
-    pub(crate) async fn end_child(self, child: &Generation) -> Result<(), Error> {
-        self.finish_child(child.link()).await
+    /// If this fails, the child expires.
+    pub(crate) fn end_child_soon(self, child: Link) {
+        let replica = self.owned();
+        self.in_background(async move { _ = replica.get().end_child(&child).await });
     }
 
-    pub(crate) fn end_child_soon(self, child: &Generation) {
-        drop(Unwanted(self, Some(child.link().clone())));
-    }
-
-    async fn finish_child(self, child: &Link) -> Result<(), Error> {
+    /// The child's mirror has ended already, or was never made.
+    pub(crate) async fn end_child(self, child: &Link) -> Result<(), Error> {
         let names = [child.token.to_string(), String::new()];
         self.finish(child.place.account.clone(), "child", names)
             .await

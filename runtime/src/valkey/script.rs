@@ -39,8 +39,8 @@ macro_rules! scripts {
                 include_str!("scripts/base.lua"),
                 $(include_str!(concat!("scripts/", $file, ".lua"))),+
             );
-            let hash = LazyLock::new((|| redis::Script::new(SOURCE).get_hash().to_owned()) as _);
-            Script { source: SOURCE, hash, keys: $keys, ends_generations: $ends }
+            let hash = || redis::Script::new(SOURCE).get_hash().to_owned();
+            Script { source: SOURCE, hash: LazyLock::new(hash), keys: $keys, ends_generations: $ends }
         };
     )*};
 }

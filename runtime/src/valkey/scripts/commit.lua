@@ -29,11 +29,7 @@ local function commit(reset)
   end
 
   local function with_receipt(receipts)
-    local own = receipts:find(holder:sub(1, 16), 1, true)
-    if own == 1 then
-      return holder .. receipts:sub(1 + #holder)
-    end
-    own = own or 1 + (MAX_RECEIPTS - 1) * #holder
+    local own = receipts:find(holder:sub(1, 16), 1, true) or 1 + (MAX_RECEIPTS - 1) * #holder
     return holder .. receipts:sub(1, own - 1) .. receipts:sub(own + #holder)
   end
 
