@@ -53,7 +53,7 @@ pub(super) fn replace(
 /// On Windows, a lock would stop our own check from reading it.
 #[cfg(unix)]
 fn lock(root: &Dir, path: &Path) -> Result<std::fs::File, Problem> {
-    let file = read::open(root, path, true)?.into_std();
+    let file = read::open(root, path, true).map_err(since_seen)?.into_std();
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(std::fs::TryLockError::WouldBlock) => Err(Problem::Locked),
@@ -66,14 +66,19 @@ fn unchanged(root: &Dir, path: &Path, seen: Fingerprint) -> Result<(Vec<u8>, Met
     // A rename needs no permission on the file, so ask for that here.
     let current = read::open(root, path, true)
         .and_then(|file| Ok((read::contents(&file)?, file.metadata()?)));
-    match current {
-        Ok((bytes, _)) if Fingerprint::of(&bytes) != seen => Err(Problem::Changed),
-        Err(Problem::NotFound | Problem::TooLarge) => Err(Problem::Changed),
-        Ok((_, metadata)) if metadata.permissions().readonly() => Err(Problem::ReadOnly),
-        Err(Problem::Io(error)) if error.kind() == ErrorKind::PermissionDenied => {
-            Err(Problem::ReadOnly)
-        }
-        current => current,
+    match current.map_err(since_seen)? {
+        (bytes, _) if Fingerprint::of(&bytes) != seen => Err(Problem::Changed),
+        (_, metadata) if metadata.permissions().readonly() => Err(Problem::ReadOnly),
+        current => Ok(current),
+    }
+}
+
+/// What it means when a file that was read before cannot be opened for writing, or read again.
+fn since_seen(problem: Problem) -> Problem {
+    match problem {
+        Problem::NotFound | Problem::TooLarge => Problem::Changed,
+        Problem::Io(error) if error.kind() == ErrorKind::PermissionDenied => Problem::ReadOnly,
+        problem => problem,
     }
 }
 
