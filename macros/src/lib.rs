@@ -52,7 +52,12 @@ use proc_macro::TokenStream;
 ///
 /// A handler is an `async fn` that takes `&self` or `&mut self` and a `&Run`, and returns a
 /// `Result` whose error is `From<session_scoped::Error>`. In its body, `self.field` is the value
-/// of the run's session, held until the call returns. Callers always need only `&self`.
+/// of the run's session. Callers always need only `&self`.
+///
+/// A `&self` handler gets the last commit of plain data, and waits for nobody. A `&mut self` handler
+/// holds the session's fields that it names until it returns. It holds `#[user]` and `share` fields
+/// only if it writes one; where the macro cannot tell, it asks for `#[reads(field)]` or
+/// `#[writes(field)]` on the method.
 ///
 /// A private method marked `#[helper]` takes no run, and uses the fields of the handler that calls
 /// it. Other methods are left as they are.

@@ -15,13 +15,15 @@ use crate::syntax;
 /// What an impl needs to know. It has no types, which may not be in scope there.
 pub struct Manifest {
     pub krate: Path,
-    /// The scoped fields in declaration order, which is the order in which they are locked.
+    /// The scoped fields in declaration order.
     pub fields: Vec<Entry>,
 }
 
 pub struct Entry {
     pub name: Ident,
     pub kind: Kind,
+    /// Its options make it a resource. Its type may make any other field one too.
+    pub is_resource: bool,
 }
 
 /// A field's scope and, for a session field, its `inherit` rule.
@@ -56,6 +58,19 @@ impl Kind {
 
     pub fn from_word(word: &Ident) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| word == kind.word())
+    }
+
+    /// Whether several sessions have one value.
+    pub fn is_common(self) -> bool {
+        matches!(self, Self::Share | Self::User)
+    }
+
+    /// Who else has a value that [is common](Self::is_common).
+    pub fn sharers(self) -> &'static str {
+        match self {
+            Self::User => "the user's other sessions",
+            _ => "the session's other agents",
+        }
     }
 
     /// The attribute that marks such a field.
@@ -101,7 +116,9 @@ impl ToTokens for Manifest {
         let names = self.fields.iter().map(|field| &field.name);
         let kinds = self.fields.iter();
         let kinds = kinds.map(|field| format_ident!("{}", field.kind.word()));
-        tokens.extend(quote!(#krate [#(#names: #kinds),*]));
+        let marks = self.fields.iter();
+        let marks = marks.map(|field| field.is_resource.then(|| quote!(resource)));
+        tokens.extend(quote!(#krate [#(#names: #kinds #marks),*]));
     }
 }
 
@@ -123,6 +140,11 @@ impl Parse for Entry {
         let name = Ident::parse_any(input)?;
         input.parse::<Token![:]>()?;
         let kind = Kind::from_word(&input.parse()?).ok_or_else(|| input.error("unknown kind"))?;
-        Ok(Self { name, kind })
+        let is_resource = input.parse::<Option<Ident>>()?.is_some();
+        Ok(Self {
+            name,
+            kind,
+            is_resource,
+        })
     }
 }

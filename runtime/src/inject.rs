@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use crate::call::{Access, Call, Hold};
+use crate::call::{self, Access, Claim, Plan, Use};
 use crate::field::{FieldDef, Label};
-use crate::slot::Entry;
-use crate::{Error, ErrorKind, Run};
+use crate::{Error, ErrorKind, Run, sync};
 
 /// Renders a struct's `inject` fields for a system message. `#[session_scoped]` implements it.
 ///
@@ -28,7 +27,8 @@ pub trait Inject {
     ///
     /// # Errors
     ///
-    /// `Busy` or `Reentrant` if a field is held; `Encoding` or `TooLarge` if one cannot be rendered.
+    /// `Reentrant` inside a writer of one of the fields; `Busy` if one is a resource and stays held;
+    /// `Encoding` or `TooLarge` if one cannot be rendered.
     fn inject(&self, run: Option<&Run>) -> impl Future<Output = Result<String, Error>> + Send;
 }
 
@@ -42,27 +42,21 @@ pub async fn inject<const N: usize>(
     fields: [&FieldDef; N],
 ) -> Result<String, Error> {
     let Some(run) = run.filter(|run| run.is_live()) else {
+        sync::consume_budget().await;
         return Ok(String::new());
     };
-    let mut call = Call::new(run, "Inject::inject", fields, Access::INJECT);
-    let rendered = async {
-        let (driver, holds) = call.enter().await?;
-        let text = driver.run(|| render(&holds));
-        call.finish(Some(text))
-            .await?
-            .map_err(|error| run.generation().refuse(error))
-    };
-    match rendered.await {
+    let plan = || Plan::new("Inject::inject", Access::INJECT, fields.map(Use::read));
+    match call::run(run, plan, Err, |claims| render(claims)).await {
         Err(error) if error.kind() == ErrorKind::Stale => Ok(String::new()),
-        outcome => outcome,
+        outcome => outcome.map_err(|error| run.generation().refuse(error)),
     }
 }
 
-fn render(holds: &[&mut Hold<'_>]) -> Result<String, Error> {
+fn render(claims: &[Claim<'_>]) -> Result<String, Error> {
     let mut text = String::new();
-    for hold in holds {
-        hold.entry().map(Entry::check_walkable).transpose()?;
-        let Some(value) = hold.value() else { continue };
+    for claim in claims {
+        claim.check_depth()?;
+        let Some(value) = claim.value() else { continue };
         let Some(body) = value.render().transpose()? else {
             continue;
         };

@@ -34,6 +34,7 @@
 //! |---|---|
 //! | Write a tool | [`macro@session_scoped`], [`Run`], [`trait@SessionValue`] |
 //! | Host sessions | [`Sessions`], [`User`], [`Session`], and [`Builder`] for the limits |
+//! | Run an agent loop | [`Run::turn`] |
 //! | Start a sub-agent | [`Run::child`] |
 //! | Use a secret | [`Credential`], [`Capability`] |
 //! | Put state in a prompt | [`Inject`] |
@@ -68,6 +69,7 @@ mod limits;
 pub mod mcp;
 #[cfg(feature = "memory")]
 mod memory;
+mod queue;
 mod registry;
 mod slot;
 mod stats;
@@ -83,7 +85,7 @@ pub use cleanup::{DropReason, Dropped};
 pub use credential::{Capability, Credential};
 pub use error::{Error, ErrorKind};
 pub use field::{Declaration, DropHook, InitWith, Persistent, Plain, Scoped};
-pub use handles::{Child, Run, Session, Sessions, User};
+pub use handles::{Child, Run, Session, Sessions, Turn, User};
 pub use id::{IdRule, IntoId};
 pub use inject::Inject;
 pub use key::Key;
@@ -99,15 +101,16 @@ pub use value::{Meter, SessionValue};
 pub mod __private {
     pub use session_scoped_macros::expand_impl;
 
+    pub use crate::call::{Plan, Use};
     pub use crate::diagnostics::*;
     pub use crate::field::{
         Declaration, Declares, Field, FieldDef, Options, Persistent, Sizing, field,
     };
-    pub use crate::handler::{Handler, HeldUntilReturn};
+    pub use crate::handler::{HeldUntilReturn, call, call_async, call_if_result};
     pub use crate::inject::inject;
     #[cfg(feature = "mcp")]
     pub use crate::mcp::__private as mcp;
-    pub use crate::value::{NotAHandle, Opaque};
+    pub use crate::value::{NotAHandle, Opaque, Parts};
     pub use crate::{Error, Inject, Run, Scoped, SessionValue};
 }
 

@@ -1,18 +1,19 @@
-//! Calls that would wait for a field that the caller itself holds.
+//! Calls that need a field that the caller itself is using.
 //!
 //! The runtime refuses these with `Reentrant`. Those that can be seen here never get that far.
 
 use syn::Ident;
 
 use super::body::{self, Call};
-use super::graph::{self, Fields, Graph};
+use super::effects::may_snapshot;
+use super::graph::{self, Graph};
 use super::method::Method;
 use super::role::Role;
 use super::signature;
 use crate::manifest::Kind;
 use crate::report::Report;
 
-pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
+pub fn check<'a>(method: &'a Method, role: Role, graph: &Graph<'a>, report: &mut Report) {
     let held = graph.fields(method);
     if role != Role::Handler || held.is_empty() {
         return;
@@ -21,6 +22,7 @@ pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
     let entry = |position: &usize| &graph.manifest.fields[*position];
     let inherited = held
         .iter()
+        .filter(|field| !may_snapshot(method, **field, graph))
         .map(entry)
         .find(|field| matches!(field.kind, Kind::Copy | Kind::Share));
     let split = |field: &Ident| {
@@ -46,12 +48,14 @@ pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
                 .collect()
         };
         let reached = graph::reachable(callee, callees);
-        let needed: Fields = reached
-            .iter()
-            .flat_map(|method| graph.fields(method))
-            .collect();
+        let clashes = |field: &&usize| {
+            let mut users = reached.iter().filter(|it| graph.fields(it).contains(field));
+            users.any(|it| {
+                !may_snapshot(method, **field, graph) || !may_snapshot(it, **field, graph)
+            })
+        };
         let other = &call.name;
-        if let Some(field) = held.intersection(&needed).next().map(|p| &entry(p).name) {
+        if let Some(field) = held.iter().find(clashes).map(|p| &entry(p).name) {
             report.error(
                 other,
                 format!("`{name}` holds `{field}` until it returns, so it cannot call `{other}`, which needs it too"),

@@ -8,7 +8,7 @@ use super::method::Method;
 use crate::manifest::Manifest;
 use crate::syntax::{plain_name, type_name};
 
-/// Positions in the manifest. Their order is the lock order.
+/// Positions in the manifest.
 pub type Fields = BTreeSet<usize>;
 
 pub struct Graph<'a> {
@@ -46,13 +46,14 @@ impl<'a> Graph<'a> {
         calls.any(|call| plain_name(&call.name) == plain_name(callee.name()))
     }
 
+    pub fn helpers_called_by(&self, method: &Method) -> Vec<&'a Method> {
+        let calls = method.body.calls().into_iter();
+        calls.filter_map(|call| self.helper(&call.name)).collect()
+    }
+
     /// The scoped fields that `method` names, itself or through helpers.
     pub fn fields(&self, method: &'a Method) -> Fields {
-        let helpers = |method: &Method| {
-            let calls = method.body.calls().into_iter();
-            calls.filter_map(|call| self.helper(&call.name)).collect()
-        };
-        let mentions = reachable(method, helpers)
+        let mentions = reachable(method, |method| self.helpers_called_by(method))
             .into_iter()
             .flat_map(|m| m.body.mentions());
         mentions.filter_map(|mention| mention.field).collect()

@@ -3,13 +3,14 @@
 use syn::{Attribute, Ident, Meta, PatType};
 
 use super::block::Function;
-use super::body::Body;
+use super::body::{self, Body};
+use super::declared::{self, Declared};
 use super::signature::{self, Borrow, Returns};
 use crate::manifest::Manifest;
 use crate::report::Report;
 
 pub struct Method {
-    /// Without `#[helper]`.
+    /// Without `#[helper]`, `#[reads]` and `#[writes]`.
     pub function: Function,
     pub is_helper: bool,
     pub borrow: Option<Borrow>,
@@ -17,6 +18,10 @@ pub struct Method {
     pub run: Option<usize>,
     pub returns: Returns,
     pub body: Body,
+    pub may_suspend: bool,
+    pub declared: Vec<Declared>,
+    /// A mistake in `#[reads]` or `#[writes]` is reported, so what they leave unclear need not be.
+    pub is_misdeclared: bool,
 }
 
 impl Method {
@@ -31,6 +36,9 @@ impl Method {
                 report.error(attr, "`#[helper]` takes no options", "write `#[helper]`");
             }
         }
+        let mistakes = report.count();
+        let declared = declared::take(&mut function.attrs, manifest, report);
+        let is_misdeclared = report.count() != mistakes;
         function
             .attrs
             .retain(|attr| !uses_scoped_field(attr, manifest, report));
@@ -40,6 +48,9 @@ impl Method {
             run: signature::run_position(&function.sig),
             returns: Returns::of(&function.sig),
             body: Body::scan(function.body.stream(), manifest),
+            may_suspend: body::may_suspend(function.body.stream()),
+            declared,
+            is_misdeclared,
             function,
         }
     }
@@ -50,6 +61,12 @@ impl Method {
 
     pub fn is_mutable(&self) -> bool {
         self.borrow.as_ref().is_some_and(|borrow| borrow.mutable)
+    }
+
+    /// True for `#[writes(field)]`, and false for `#[reads(field)]`.
+    pub fn declares_write(&self, field: usize) -> Option<bool> {
+        let declared = self.declared.iter().find(|it| it.field == field)?;
+        Some(declared.writes)
     }
 
     pub fn run_parameter(&self) -> Option<&PatType> {

@@ -6,6 +6,8 @@
 pub(crate) mod block;
 mod body;
 mod calls;
+mod declared;
+mod effects;
 mod expand;
 mod graph;
 mod method;
@@ -117,6 +119,7 @@ pub fn expand(input: Input) -> TokenStream {
     for method in &methods {
         let role = role::assign(method, &graph, &mut report);
         calls::check(method, role, &graph, &mut report);
+        effects::check(method, role, &graph, &mut report);
         writes::check(method, role, &graph, &mut report);
         let tokens = expand::method(method, role, &graph);
         // A trait has no place for a helper.

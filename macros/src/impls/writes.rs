@@ -8,7 +8,8 @@ use crate::report::Report;
 
 /// Whether `mention` is a write that [`check`] reports.
 pub fn is_refused(mention: &Mention, method: &Method) -> bool {
-    mention.usage == Usage::Write && (mention.field.is_none() || !method.is_mutable())
+    let may_write = |field| method.is_mutable() && method.declares_write(field) != Some(false);
+    mention.usage == Usage::Write && !mention.field.is_some_and(may_write)
 }
 
 pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
@@ -20,10 +21,13 @@ pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
     refused.retain(|mention| is_refused(mention, method));
 
     let mut reported = Vec::new();
-    for mention in refused.iter().filter(|mention| mention.field.is_none()) {
+    for mention in &refused {
         let field = &mention.name;
-        if !reported.contains(&field) {
-            reported.push(field);
+        if reported.contains(&field) {
+            continue;
+        }
+        reported.push(field);
+        if mention.field.is_none() {
             report.error(
                 mention,
                 format!(
@@ -31,6 +35,12 @@ pub fn check(method: &Method, role: Role, graph: &Graph, report: &mut Report) {
                 ),
                 "mark the field `#[session]` for a value per session\n\
                  help: for one value in all, mark it `#[shared]` and use a lock or an atomic",
+            );
+        } else if method.is_mutable() {
+            report.error(
+                mention,
+                format!("`{name}` is marked `#[reads({field})]`, but changes it"),
+                format!("remove `{field}` from `#[reads]`"),
             );
         }
     }

@@ -38,6 +38,12 @@ pub(super) fn implementation(item: &Item<'_>) -> TokenStream {
             .then(|| quote!(<#ty as #krate::SessionValue>::shrink(#value);))
     });
 
+    let parts = Ident::new("__parts", Span::mixed_site());
+    let visits = item.fields().map(|Field { ty, sizing, .. }| match sizing {
+        Sizing::Value => quote!(<#ty as #krate::SessionValue>::parts(#parts);),
+        Sizing::Opaque | Sizing::With(_) | Sizing::Invalid => quote!(#parts.add_opaque();),
+    });
+
     quote! {
         #[automatically_derived]
         #[allow(deprecated)]
@@ -52,6 +58,12 @@ pub(super) fn implementation(item: &Item<'_>) -> TokenStream {
 
             fn shrink(&mut self) {
                 #shrink
+            }
+
+            fn parts(#parts: &mut #krate::__private::Parts) {
+                if #parts.enter::<Self>() {
+                    #(#visits)*
+                }
             }
         }
     }

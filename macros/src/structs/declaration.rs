@@ -42,6 +42,7 @@ impl<'a> Declaration<'a> {
         let name = syntax::plain_name(&field.name);
         let start = self.start(&quote!(#struct_name, #name));
         let steps = [
+            self.cloning(),
             self.init(),
             self.scope(),
             self.max_bytes(),
@@ -87,6 +88,17 @@ impl<'a> Declaration<'a> {
             Requirement::PlainData
         });
         quote!(#new(#names))
+    }
+
+    fn cloning(&self) -> Option<TokenStream> {
+        let (ty, private) = (&self.field.ty, &self.private);
+        (!self.field.is_declared_resource()).then(|| {
+            quote!(.clone_with({
+                #[allow(unused_imports)]
+                use #private::NotClone as _;
+                #private::Cloning::<#ty>::CLONE
+            }))
+        })
     }
 
     fn init(&mut self) -> Option<TokenStream> {

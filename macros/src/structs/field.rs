@@ -86,6 +86,12 @@ impl ScopedField {
         Some(scoped)
     }
 
+    /// Whether its options make it a resource, whatever its type.
+    pub fn is_declared_resource(&self) -> bool {
+        let options = ["on_drop", "local", "opaque", "size"];
+        options.iter().any(|it| self.settings.get(it).is_some())
+    }
+
     /// The option that stands in for `SessionValue`, if there is one.
     pub fn foreign_sizing(&self) -> Option<&Ident> {
         let setting = self.settings.get("opaque");

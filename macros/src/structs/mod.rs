@@ -60,6 +60,7 @@ pub fn expand(arg_list: &TokenStream, mut item: DeriveInput) -> TokenStream {
     let impls = expand::impls(&scoped, &owner);
 
     let entry = |field: ScopedField| Entry {
+        is_resource: field.is_declared_resource(),
         name: field.name,
         kind: field.kind,
     };

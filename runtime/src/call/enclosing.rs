@@ -1,22 +1,52 @@
-//! What the calls being polled on this thread hold. Waiting for any of that could never end.
+//! What the calls being polled on this thread are using.
 //!
 //! Marks last for one poll, so nothing here is a "current session", and calls that are merely
 //! polled by the same task do not see each other's.
 
 use std::cell::{Cell, RefCell};
 
+use super::claim::Mode;
+use crate::slot::Slot;
 use crate::sync::thread_local;
 
-/// The address of something held.
+/// The address of something in use, with the [`Mode`] of that use in its low bits.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Mark(usize);
+
+const MODE_BITS: usize = 0b11;
 
 impl Mark {
     pub const NONE: Self = Self(0);
 
-    #[inline]
+    /// For a lock that is not a field's.
     pub fn of<T>(held: &T) -> Self {
-        Self(std::ptr::from_ref(held).addr())
+        Self::new(held, Mode::Exclusive)
+    }
+
+    #[inline]
+    pub(super) fn of_slot(slot: &Slot, mode: Mode) -> Self {
+        Self::new(slot, mode)
+    }
+
+    #[inline]
+    fn new<T>(used: &T, mode: Mode) -> Self {
+        const { assert!(align_of::<T>() > MODE_BITS) };
+        Self(std::ptr::from_ref(used).addr() | mode as usize)
+    }
+
+    #[inline]
+    pub(super) fn address(self) -> usize {
+        self.0 & !MODE_BITS
+    }
+
+    #[inline]
+    pub(super) fn mode(self) -> Mode {
+        match self.0 & MODE_BITS {
+            0 => Mode::Snapshot,
+            1 => Mode::Shared,
+            2 => Mode::Exclusive,
+            _ => Mode::Initialize,
+        }
     }
 }
 
@@ -26,11 +56,30 @@ thread_local! {
     static OTHERS: RefCell<Vec<Mark>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Whether an enclosing call is using the same thing, unless both only want a snapshot of it.
+///
+/// If that call holds the lock, waiting for it could never end. If it has a snapshot, it would go on
+/// to see its field unchanged by a write that it made itself.
 #[inline]
-pub(crate) fn is_enclosed_by(mark: Mark) -> bool {
+pub(crate) fn is_reentrant(wanted: Mark) -> bool {
     let outermost = OUTERMOST.with(Cell::get);
+    let clashes = |used: &Mark| {
+        used.address() == wanted.address()
+            && (used.mode(), wanted.mode()) != (Mode::Snapshot, Mode::Snapshot)
+    };
     outermost != Mark::NONE
-        && (outermost == mark || OTHERS.with(|others| others.borrow().contains(&mark)))
+        && wanted != Mark::NONE
+        && (clashes(&outermost) || OTHERS.with(|others| others.borrow().iter().any(clashes)))
+}
+
+/// What the enclosing calls have locked.
+pub(super) fn locked() -> Vec<Mark> {
+    let outermost = [OUTERMOST.with(Cell::get)];
+    OTHERS.with(|others| {
+        let others = others.borrow();
+        let all = outermost.iter().chain(&*others).copied();
+        all.filter(|mark| mark.mode() != Mode::Snapshot).collect()
+    })
 }
 
 /// Takes the marks back when the poll ends.

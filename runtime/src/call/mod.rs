@@ -1,34 +1,79 @@
-//! One handler call: take its fields, drive its body, settle its writes.
+//! One call: take its fields, drive its body, commit its writes.
+//!
+//! [`crate::slot`] states the protocol that these steps follow.
 
 mod access;
 mod acquire;
+mod claim;
+mod cycles;
 mod drive;
 mod enclosing;
-mod hold;
+mod inherit;
+mod plan;
 mod reset;
-mod snapshot;
 #[cfg(feature = "valkey")]
 mod stored;
+mod waiter;
 
 use tracing::Span;
 
 pub(crate) use access::Access;
-#[cfg(feature = "valkey")]
-pub(crate) use acquire::busy;
-pub(crate) use acquire::wait_at_most;
+pub(crate) use claim::Claim;
 pub(crate) use drive::{Driver, unless_stale};
-pub(crate) use enclosing::{Mark, is_enclosed_by};
-pub(crate) use hold::Hold;
+pub(crate) use enclosing::{Mark, is_reentrant};
+pub(crate) use inherit::{Inheritance, check_may_fork};
+pub use plan::{Plan, Use};
 pub(crate) use reset::reset;
-pub(crate) use snapshot::{Snapshot, check_may_fork};
+pub(crate) use waiter::wait_at_most;
 
-use crate::field::{BoxFuture, FieldDef, Reach};
-use crate::registry::InFlight;
-use crate::{Error, Run};
+use self::claim::Mode;
+use crate::field::{BoxFuture, Tag};
+use crate::queue::Ticket;
+use crate::registry::{Generation, InFlight};
+use crate::{Error, Run, sync};
+
+/// Makes a call whose `body` cannot suspend. `refuse` makes its result if the body has none to give.
+///
+/// `plan` is a closure so that the compiler still sees its constants once they are inside a future.
+#[inline]
+pub(crate) async fn run<'tool, const N: usize, R>(
+    run: &Run,
+    plan: impl Fn() -> Plan<'tool, N>,
+    refuse: impl FnOnce(Error) -> R,
+    body: impl FnOnce(&mut [Claim<'_>; N]) -> R,
+) -> R {
+    sync::consume_budget().await;
+    {
+        // This one crosses no await, so it stays on the stack and out of the future.
+        let plan = plan();
+        let mut call = Call::new(run);
+        if call.try_enter(&plan) {
+            let (driver, claims) = call.entered(&plan);
+            let output = driver.run(|| body(claims));
+            let outcome = call.finish_now(Some(output));
+            // It owns nothing any more, and finding that out again would cost a tenth of the call.
+            std::mem::forget(call);
+            return outcome.unwrap_or_else(refuse);
+        }
+    }
+    let slowly = async move {
+        let plan = plan();
+        let mut call = Call::new(run);
+        call.begin(&plan);
+        call.enter_slowly(&plan).await?;
+        let (driver, claims) = call.entered(&plan);
+        let output = driver.run(|| body(claims));
+        call.finish(Some(output)).await
+    };
+    Box::pin(slowly).await.unwrap_or_else(refuse)
+}
 
 /// A call on `N` fields. Dropping it early keeps its writes, as a plain struct would.
+///
+/// Its steps are separate and inlined, so that an uncontended call is straight
+/// code and no nest of futures.
 pub(crate) struct Call<'a, const N: usize> {
-    holds: [Hold<'a>; N],
+    claims: [Claim<'a>; N],
     marks: [Mark; N],
     frame: Frame<'a>,
 }
@@ -37,111 +82,104 @@ pub(crate) struct Call<'a, const N: usize> {
 struct Frame<'a> {
     run: &'a Run,
     access: Access,
+    /// From when the body may run until its writes are committed.
     entered: bool,
-    in_flight: Option<InFlight<'a>>,
+    in_flight: Option<InFlight<&'a Generation>>,
     span: Option<Box<Span>>,
     #[cfg(feature = "valkey")]
-    draft: Option<Box<stored::Draft>>,
+    transaction: Option<Box<stored::Transaction>>,
 }
 
-impl<'a, const N: usize> Call<'a, N> {
-    /// `fields` are in lock order.
-    #[inline]
-    pub(crate) fn new(
-        run: &'a Run,
-        name: &'static str,
-        fields: [&'a FieldDef; N],
-        access: Access,
-    ) -> Self {
-        let traced = tracing::Level::DEBUG <= tracing::level_filters::LevelFilter::current();
-        let span = if traced {
-            handler_span(run, name)
-        } else {
-            None
-        };
-        let frame = Frame {
-            run,
-            access,
-            entered: false,
-            in_flight: None,
-            span,
-            #[cfg(feature = "valkey")]
-            draft: None,
-        };
-        Self {
-            holds: fields.map(Hold::new),
-            marks: [Mark::NONE; N],
-            frame,
-        }
-    }
-
-    /// Takes the fields. After an error the body must not run.
-    pub async fn enter(&mut self) -> Result<(Driver<'_>, [&mut Hold<'a>; N]), Error> {
-        if !self.try_enter(self.frame.access) {
-            self.enter_slowly().await?;
-        }
-        Ok(self.entered())
-    }
-
-    /// Settles the writes, lets go of the fields and hands over the body's output.
-    /// If the generation has ended, the output is withheld.
-    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
-    pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
-        #[cfg(feature = "valkey")]
-        if let Some(draft) = self.frame.draft.take() {
-            let saved = Box::pin(self.frame.commit(draft, &mut self.holds, output.is_some())).await;
-            self.frame
-                .settle(&mut self.holds, self.frame.access, saved.is_ok());
-            return saved.and_then(|()| output.ok_or_else(|| self.frame.run.generation().stale()));
-        }
-        self.finish_now(self.frame.access, output)
-    }
-}
-
-/// The steps of `enter` and `finish`. Handlers take them one by one, with `access` as a constant, so
-/// that an uncontended call is straight code and no nest of futures.
 #[expect(clippy::inline_always, reason = "most of this folds away")]
 impl<'a, const N: usize> Call<'a, N> {
+    /// It is filled in where it lies, since moving it would cost as much as the rest of a call.
+    #[inline(always)]
+    pub fn new(run: &'a Run) -> Self {
+        Self {
+            claims: [const { Claim::new(None, Tag::VACANT, Mode::Snapshot) }; N],
+            marks: [Mark::NONE; N],
+            frame: Frame {
+                run,
+                access: Access::PEEK,
+                entered: false,
+                in_flight: None,
+                span: None,
+                #[cfg(feature = "valkey")]
+                transaction: None,
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, plan: &Plan<'a, N>) {
+        let run = self.frame.run;
+        self.frame.access = plan.access;
+        for (claim, used) in self.claims.iter_mut().zip(plan.uses) {
+            claim.tag = used.field.tag;
+            claim.owner = run.generation().owner_of(claim.tag);
+            claim.mode = plan.mode(used);
+            claim.writes = used.writes;
+        }
+    }
+
     /// True if there was nothing to wait for, create or refuse.
     #[inline(always)]
-    pub fn try_enter(&mut self, access: Access) -> bool {
-        let (holds, generation) = (&mut self.holds, self.frame.run.generation());
-        if holds
-            .iter()
-            .all(|hold| hold.field.tag.reach() == Reach::User)
-        {
-            self.frame.in_flight = Some(InFlight::new(generation));
+    pub fn try_enter(&mut self, plan: &Plan<'a, N>) -> bool {
+        self.begin(plan);
+        let access = plan.access;
+        let (claims, generation) = (&mut self.claims, self.frame.run.generation());
+        if !claims.iter().any(Claim::locks_session_value) {
+            self.frame.in_flight = Some(InFlight::new(&**generation));
         }
-        for hold in &mut *holds {
-            if !hold.try_take(generation, access) {
+        if generation.registry().is_mirror()
+            || claim::try_take_all(claims, 0, Ticket::LAST).is_err()
+        {
+            return false;
+        }
+        for claim in &*claims {
+            if is_reentrant(claim.mark()) || !claim.is_ready(access.may_grow()) {
                 return false;
             }
         }
-        let entered = generation.is_open()
-            && !generation.registry().is_mirror()
-            && (!access.grows() || N == 0 || generation.has_room());
-        if entered && access.works_on_a_copy() {
-            for hold in holds {
-                hold.copy_if_user();
-            }
-        }
-        entered
+        generation.is_open() && (!access.grows(claims) || generation.has_room())
     }
 
-    pub fn enter_slowly(&mut self) -> BoxFuture<'_, Result<(), Error>> {
-        Box::pin(self.frame.enter_slowly(&mut self.holds))
+    /// Takes the fields, whatever that needs. After an error the body must not run.
+    pub fn enter_slowly(&mut self, plan: &Plan<'a, N>) -> BoxFuture<'_, Result<(), Error>> {
+        let fields = plan.uses.map(|used| used.field);
+        Box::pin(async move { self.frame.enter_slowly(&fields, &mut self.claims).await })
     }
 
     #[inline(always)]
-    pub fn entered(&mut self) -> (Driver<'_>, [&mut Hold<'a>; N]) {
+    pub fn entered(&mut self, plan: &Plan<'a, N>) -> (Driver<'_>, &mut [Claim<'a>; N]) {
+        for (claim, mark) in self.claims.iter_mut().zip(&mut self.marks) {
+            claim.prepare(plan.access);
+            *mark = claim.mark();
+        }
         self.frame.entered = true;
-        self.marks = self.holds.each_ref().map(Hold::mark);
+        if tracing::Level::DEBUG <= tracing::level_filters::LevelFilter::current() {
+            self.frame.span = handler_span(self.frame.run, plan.name);
+        }
         let driver = Driver::new(
             self.frame.run.generation(),
             &self.marks,
             self.frame.span.as_deref(),
         );
-        (driver, self.holds.each_mut())
+        (driver, &mut self.claims)
+    }
+
+    /// Commits the writes, lets go of the fields and hands over the body's output.
+    /// If the generation has ended, the output is withheld.
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
+    pub async fn finish<R>(&mut self, output: Option<R>) -> Result<R, Error> {
+        #[cfg(feature = "valkey")]
+        if let Some(transaction) = self.frame.transaction.take() {
+            let caller = self.frame.run.generation();
+            let saved = Box::pin(transaction.commit(caller, &mut self.claims)).await;
+            self.frame.settle(&mut self.claims, saved.is_ok());
+            return saved.and_then(|()| output.ok_or_else(|| caller.stale()));
+        }
+        self.finish_now(output)
     }
 
     /// Whether a shared store has yet to take the writes.
@@ -149,15 +187,15 @@ impl<'a, const N: usize> Call<'a, N> {
     #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_self))]
     pub fn must_commit(&self) -> bool {
         #[cfg(feature = "valkey")]
-        return self.frame.draft.is_some();
+        return self.frame.transaction.is_some();
         #[cfg(not(feature = "valkey"))]
         false
     }
 
     #[inline(always)]
-    pub fn finish_now<R>(&mut self, access: Access, output: Option<R>) -> Result<R, Error> {
-        let counts = self.frame.counts(access);
-        self.frame.settle(&mut self.holds, access, counts);
+    pub fn finish_now<R>(&mut self, output: Option<R>) -> Result<R, Error> {
+        let counts = self.frame.counts();
+        self.frame.settle(&mut self.claims, counts);
         match (counts, output) {
             (true, Some(output)) => Ok(output),
             _ => Err(self.frame.run.generation().stale()),
@@ -169,41 +207,43 @@ impl<const N: usize> Drop for Call<'_, N> {
     #[inline]
     fn drop(&mut self) {
         if self.frame.entered {
-            self.frame.abandon(&mut self.holds);
+            self.frame.abandon(&mut self.claims);
         }
     }
 }
 
 impl<'a> Frame<'a> {
+    /// The body was cancelled or has panicked.
     #[cold]
-    fn abandon(&mut self, holds: &mut [Hold<'a>]) {
-        self.settle(holds, self.access, self.counts(self.access));
+    fn abandon(&mut self, claims: &mut [Claim<'a>]) {
+        #[cfg(feature = "valkey")]
+        if let Some(transaction) = self.transaction.take() {
+            transaction.commit_later(self.run.generation(), claims);
+        }
+        self.settle(claims, self.counts());
     }
 
-    /// Whether the call ended within its generation. Ask once.
+    /// Whether the call's drafts and result count. The answer can change, so one answer must decide both.
     #[inline]
-    fn counts(&self, access: Access) -> bool {
-        self.run.generation().is_live() || !access.is_interruptible()
+    fn counts(&self) -> bool {
+        self.run.generation().is_live() || !self.access.is_interruptible()
     }
 
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "most of this folds away")]
-    fn settle(&mut self, holds: &mut [Hold<'a>], access: Access, live: bool) {
+    fn settle(&mut self, claims: &mut [Claim<'a>], counts: bool) {
         self.entered = false;
-        let generation = self.run.generation();
-        if access.writes() {
-            for hold in &mut *holds {
-                hold.settle_write(live);
-            }
+        for claim in &mut *claims {
+            claim.commit(counts);
         }
-        // Before the release, so that the session is never both free and old.
-        if live && self.in_flight.is_none() {
-            generation.life.touch();
+        // Expiry spares a session that has a locked value. So the idle time restarts before the
+        // unlocking, or a session could expire in the instant after a long call.
+        if counts && self.in_flight.is_none() {
+            self.run.generation().life.touch();
         }
-        for hold in holds {
-            hold.release();
-        }
+        claim::release_all(claims);
         self.in_flight = None;
+        self.span = None;
     }
 }
 

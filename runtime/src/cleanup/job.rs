@@ -9,7 +9,7 @@ use std::task::Poll;
 
 use super::order::{HoldBack, HooksBelow};
 use super::queue::Batch;
-use super::{DropReason, Dropped, discard, report_failure};
+use super::{DropReason, Dropped, discard, discard_snapshot, report_failure};
 use crate::field::{BoxFuture, FieldInfo, Label, Tag};
 use crate::registry::Generation;
 use crate::slot::Entry;
@@ -100,7 +100,7 @@ impl Job {
 
     async fn take_when_released(&mut self, tag: Tag) -> Option<Entry> {
         let owner = &self.owner;
-        let mut released = pin!(owner.slots.find(tag)?.lock_out_of_turn(owner));
+        let mut released = pin!(owner.lock_first(owner.slots.find(tag)?));
         let limit = owner.registry().limits.hook_timeout;
         if let Ok(lock) = sync::timeout(limit, &mut released).await {
             return lock.vacate(tag);
@@ -115,15 +115,15 @@ impl Job {
         let Stage::Taken(entry) = mem::replace(&mut self.stage, Stage::Finished) else {
             return;
         };
-        let &FieldInfo { label, tag, .. } = entry.value.field();
+        let &FieldInfo { label, tag, .. } = entry.value().field();
         if !tag.has_hook() {
-            return entry.discard(&self.owner);
+            return discard_snapshot(&self.owner, entry.into_snapshot());
         }
         let dropped = Dropped {
             reason: self.reason,
             owner: Arc::clone(&self.owner),
         };
-        self.stage = match entry.value.into_hook(dropped) {
+        self.stage = match entry.into_value().into_hook(dropped) {
             Hook::Blocking(hook) => Stage::Blocking(label, Arc::new(Mutex::new(Some(hook)))),
             Hook::Async(hook) => Stage::Async(label, hook),
         };

@@ -19,7 +19,7 @@ use self::order::HoldBack;
 use self::queue::Done;
 use crate::field::Tag;
 use crate::registry::Generation;
-use crate::slot::{Entry, Mode, Slot};
+use crate::slot::{Entry, Slot, Snapshot};
 use crate::sync::{self, fence};
 
 /// The generations that one step under the ledger ended, children first.
@@ -84,7 +84,7 @@ impl Disposal {
         tag: Tag,
         reason: DropReason,
     ) {
-        match slot.try_lock_out_of_turn(owner, Mode::Exclusive) {
+        match owner.try_lock_first(slot) {
             Some(lock) => {
                 if let Some(entry) = lock.vacate(tag) {
                     self.add(owner, entry, reason);
@@ -97,10 +97,10 @@ impl Disposal {
     }
 
     pub(crate) fn add(&mut self, owner: &Arc<Generation>, entry: Entry, reason: DropReason) {
-        if entry.value.field().tag.has_hook() {
+        if entry.value().field().tag.has_hook() {
             self.jobs.push(Job::new(owner, reason, Stage::Taken(entry)));
         } else {
-            entry.discard(owner);
+            discard_snapshot(owner, entry.into_snapshot());
         }
     }
 
@@ -137,6 +137,7 @@ impl Cleanup {
 
     /// Waits at most `hook_timeout` in all.
     pub(crate) async fn finished(self) {
+        sync::consume_budget().await;
         let any = self
             .own_hooks
             .as_ref()
@@ -168,6 +169,16 @@ pub(crate) async fn wait_for_hooks(limit: std::time::Duration, finished: impl Fu
 pub(crate) fn discard<T>(owner: &Generation, value: T) {
     if catch_unwind(AssertUnwindSafe(|| drop(value))).is_err() {
         report_failure(owner, "a destructor", "panicked");
+    }
+}
+
+/// [`discard`] for a committed value, which may be nested too deep for an ordinary stack.
+#[inline]
+pub(crate) fn discard_snapshot(owner: &Generation, snapshot: Snapshot) {
+    if snapshot.is_too_deep() {
+        with_deep_stack(|| discard(owner, snapshot));
+    } else {
+        discard(owner, snapshot);
     }
 }
 

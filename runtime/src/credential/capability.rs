@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::call::{Mark, is_enclosed_by, unless_stale, wait_at_most};
+use crate::call::{Mark, is_reentrant, unless_stale, wait_at_most};
 use crate::registry::InFlight;
-use crate::{Credential, Error, ErrorKind, Run};
+use crate::{Credential, Error, ErrorKind, Run, sync};
 
 /// The right to use one credential for as long as one generation is live. See [`Run::capability`].
 ///
@@ -48,8 +48,9 @@ impl Capability {
         &self,
         work: impl AsyncFnOnce(&Credential) -> Result<R, E>,
     ) -> Result<R, E> {
+        sync::consume_budget().await;
         let generation = self.run.generation();
-        let _in_flight = InFlight::new(generation);
+        let _in_flight = InFlight::new(&**generation);
         generation.confirm_live().await?;
         let credential = self.current()?;
         let response = unless_stale(generation, &[], work(&credential)).await;
@@ -69,13 +70,14 @@ impl Capability {
         &self,
         next: impl AsyncFnOnce(&Credential) -> Result<String, E>,
     ) -> Result<(), E> {
+        sync::consume_budget().await;
         let generation = self.run.generation();
-        let _in_flight = InFlight::new(generation);
+        let _in_flight = InFlight::new(&**generation);
         let old = self
             .run
             .with_published(&self.name, |published| published.share())?;
         let mark = Mark::of(&*old.refreshing);
-        if is_enclosed_by(mark) {
+        if is_reentrant(mark) {
             let message = format!(
                 "{:?} is being refreshed by the code that made this call",
                 self.name

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::registry::Generation;
-use crate::sync::Mutex;
+use crate::sync::{Mutex, consume_budget};
 use crate::{Capability, Credential, Error, ErrorKind, Run};
 
 /// Credentials are not counted in bytes, so their number is what bounds them.
@@ -75,6 +75,7 @@ impl Run {
     /// `Stale`; `NotRoot` in a child; `Conflict` if the name is taken, since switching accounts is
     /// [`rotate`](crate::Session::rotate); `Full` past 256 credentials.
     pub async fn add_credential(&self, credential: Credential) -> Result<(), Error> {
+        consume_budget().await;
         self.generation().confirm_live().await?;
         self.with_keyring(|keyring| {
             let name = credential.name();

@@ -1,5 +1,7 @@
 //! What a field's options require of its type.
 
+use std::marker::PhantomData;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -133,6 +135,24 @@ clone_with_message! {
     )]
     CopiesForUser
 }
+
+/// Tells whether `T` is known to be `Clone`, which is no error either way.
+///
+/// The inherent `CLONE` applies if it is, and that of [`NotClone`] otherwise.
+pub struct Cloning<T>(PhantomData<T>);
+
+impl<T: Clone> Cloning<T> {
+    /// [`Clone::clone`].
+    pub const CLONE: Option<fn(&T) -> T> = Some(T::clone);
+}
+
+/// The fallback of [`Cloning`].
+pub trait NotClone<T> {
+    /// Nothing: the field is a resource.
+    const CLONE: Option<fn(&T) -> T> = None;
+}
+
+impl<T> NotClone<T> for Cloning<T> {}
 
 /// A field with a bare `inject`.
 #[diagnostic::on_unimplemented(

@@ -11,8 +11,8 @@ pub use serde::Serialize;
 pub use serde::de::DeserializeOwned;
 
 pub use self::field::{
-    CopiesForChild, CopiesForUser, HasInitialValue, HoldsNoHandle, HoldsNoLock, InjectsAsJson,
-    IsPlainData, IsThreadSafe, Persists,
+    Cloning, CopiesForChild, CopiesForUser, HasInitialValue, HoldsNoHandle, HoldsNoLock,
+    InjectsAsJson, IsPlainData, IsThreadSafe, NotClone, Persists,
 };
 pub use self::handler::{HandlerResult, NotAResult, Output};
 pub use self::helper::{CalledByItsOwnBlock, Lent, lent, lent_mut};

@@ -49,12 +49,12 @@ pub(crate) trait Recipe: Send + Sync {
     fn initial_value(self: Arc<Self>, run: &Run) -> Initial<'_>;
 
     #[cfg(feature = "valkey")]
-    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Box<dyn Value>, Error>;
+    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Arc<dyn Value>, Error>;
 }
 
 pub(crate) enum Initial<'a> {
-    Ready(Box<dyn Value>),
-    Pending(BoxFuture<'a, Result<Box<dyn Value>, Error>>),
+    Ready(Arc<dyn Value>),
+    Pending(BoxFuture<'a, Result<Arc<dyn Value>, Error>>),
 }
 
 /// A stored value, with the options of its field.
@@ -62,15 +62,21 @@ pub(crate) trait Value: Any + Send + Sync {
     fn field(&self) -> &FieldInfo;
 
     /// The bytes that it takes, inline and on the heap.
-    fn measure(&mut self) -> Measurement;
+    fn measure(&self) -> Measurement;
+
+    /// The same, but it shrinks a value whose size cannot be read as it stands.
+    fn measure_mut(&mut self) -> Measurement;
 
     fn shrink(&mut self);
 
     /// False if the field has no `trim`.
     fn trim(&mut self) -> bool;
 
-    /// Only for `copy` and `#[user]` fields.
-    fn duplicate(&self) -> Box<dyn Value>;
+    /// A copy for a writer to work on. Only for plain and `#[user]` fields.
+    fn draft(&self) -> Arc<dyn Value>;
+
+    /// A copy for a child to start from. Only for `copy` fields.
+    fn inherit(&self) -> Arc<dyn Value>;
 
     /// Text that is safe between the delimiters of an injection. `None` without `inject`.
     fn render(&self) -> Option<Result<String, Error>>;
@@ -78,8 +84,8 @@ pub(crate) trait Value: Any + Send + Sync {
     #[cfg(feature = "valkey")]
     fn encode(&self) -> Result<Vec<u8>, Error>;
 
-    /// Only for fields with a hook.
-    fn into_hook(self: Box<Self>, dropped: Dropped) -> Hook;
+    /// Only for fields with a hook. Those are resources, so nothing else refers to the value.
+    fn into_hook(self: Arc<Self>, dropped: Dropped) -> Hook;
 }
 
 impl FieldDef {
@@ -87,11 +93,8 @@ impl FieldDef {
         self.recipe.info()
     }
 
-    pub(crate) async fn initial_value(&self, run: &Run) -> Result<Box<dyn Value>, Error> {
-        match Arc::clone(&self.recipe).initial_value(run) {
-            Initial::Ready(value) => Ok(value),
-            Initial::Pending(value) => value.await,
-        }
+    pub(crate) fn initial_value<'a>(&self, run: &'a Run) -> Initial<'a> {
+        Arc::clone(&self.recipe).initial_value(run)
     }
 }
 
@@ -101,13 +104,13 @@ impl FieldDef {
         self.info().stored_name().is_some()
     }
 
-    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Box<dyn Value>, Error> {
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Arc<dyn Value>, Error> {
         Arc::clone(&self.recipe).decode(bytes)
     }
 
     /// `None` for an `init_with`, which is not started.
-    pub(crate) fn ready_initial_value(&self, run: &Run) -> Option<Box<dyn Value>> {
-        match Arc::clone(&self.recipe).initial_value(run) {
+    pub(crate) fn ready_initial_value(&self, run: &Run) -> Option<Arc<dyn Value>> {
+        match self.initial_value(run) {
             Initial::Ready(value) => Some(value),
             Initial::Pending(_) => None,
         }

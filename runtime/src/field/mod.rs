@@ -14,7 +14,7 @@ pub(crate) use callbacks::BoxFuture;
 pub use callbacks::{DropHook, InitWith};
 pub use declaration::{Declaration, Declares, Field, Plain};
 pub use def::FieldDef;
-pub(crate) use def::{FieldInfo, Label, Value};
+pub(crate) use def::{FieldInfo, Initial, Label, Value};
 #[cfg(feature = "valkey")]
 pub(crate) use def::{Recipe, Storage};
 pub use options::{Options, Sizing};

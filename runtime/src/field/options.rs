@@ -7,7 +7,7 @@ use super::callbacks::{AsyncInit, OnDrop, erase_init};
 use super::{DropHook, InitWith, Label, Reach};
 #[cfg(feature = "valkey")]
 use crate::valkey::{Codec, Persistence};
-use crate::value::{Measurement, measure_mut};
+use crate::value::{Measurement, Parts, measure, measure_mut};
 use crate::{Error, SessionValue, inject};
 
 /// The options of one field.
@@ -17,7 +17,12 @@ pub struct Options<T> {
     pub(super) reach: Reach,
     pub(super) sizing: Sizing<T>,
     pub(super) init: Option<Init<T>>,
-    pub(super) copy: Option<fn(&T) -> T>,
+    /// Makes a draft.
+    pub(super) clone: Option<fn(&T) -> T>,
+    /// Makes a child's first value.
+    pub(super) inherit: Option<fn(&T) -> T>,
+    is_clone: bool,
+    is_local: bool,
     pub(super) on_drop: Option<OnDrop<T>>,
     pub(super) render: Option<Render<T>>,
     pub(super) max_bytes: Option<usize>,
@@ -37,12 +42,17 @@ pub(super) enum Render<T> {
 }
 
 /// How a field's heap bytes are found.
-pub struct Sizing<T>(pub(super) Method<T>);
+pub struct Sizing<T> {
+    pub(super) method: Method<T>,
+    /// Some part of the value is hidden from the library, and so may be shared with a clone.
+    has_opaque_part: bool,
+}
 
 pub(super) enum Method<T> {
     NoHeap,
     Walk {
-        measure: fn(&mut T) -> Measurement,
+        measure: fn(&T) -> Measurement,
+        measure_mut: fn(&mut T) -> Measurement,
         shrink: fn(&mut T),
     },
     Ask(fn(&T) -> usize),
@@ -55,20 +65,30 @@ impl<T> Sizing<T> {
         T: SessionValue,
     {
         let walk = Method::Walk {
-            measure: measure_mut,
+            measure,
+            measure_mut,
             shrink: T::shrink,
         };
-        Self(if T::HAS_HEAP { walk } else { Method::NoHeap })
+        Self {
+            method: if T::HAS_HEAP { walk } else { Method::NoHeap },
+            has_opaque_part: Parts::of::<T>().any_opaque(),
+        }
     }
 
     /// `opaque`
     pub fn opaque() -> Self {
-        Self(Method::NoHeap)
+        Self {
+            method: Method::NoHeap,
+            has_opaque_part: true,
+        }
     }
 
     /// `size = path`
     pub fn with(size: fn(&T) -> usize) -> Self {
-        Self(Method::Ask(size))
+        Self {
+            method: Method::Ask(size),
+            has_opaque_part: true,
+        }
     }
 }
 
@@ -80,7 +100,10 @@ impl<T: Send + Sync + 'static> Options<T> {
             reach: Reach::Isolate,
             sizing,
             init: None,
-            copy: None,
+            clone: None,
+            inherit: None,
+            is_clone: false,
+            is_local: false,
             on_drop: None,
             render: None,
             max_bytes: None,
@@ -88,6 +111,20 @@ impl<T: Send + Sync + 'static> Options<T> {
             #[cfg(feature = "valkey")]
             persistence: Persistence::Undeclared,
         }
+    }
+
+    /// The type's `Clone::clone`, if it is known to have one.
+    pub fn clone_with(self, clone: Option<fn(&T) -> T>) -> Self {
+        Self {
+            clone: self.clone.or(clone),
+            is_clone: clone.is_some(),
+            ..self
+        }
+    }
+
+    /// Whether a clone can stand in for a value, so that readers need not wait for writers.
+    pub(super) fn is_plain(&self) -> bool {
+        self.is_clone && !self.sizing.has_opaque_part && self.on_drop.is_none() && !self.is_local
     }
 
     /// `init = expr`, or the default.
@@ -110,7 +147,7 @@ impl<T: Send + Sync + 'static> Options<T> {
     pub fn user(self, copy: fn(&T) -> T) -> Self {
         Self {
             reach: Reach::User,
-            copy: Some(copy),
+            clone: Some(copy),
             ..self
         }
     }
@@ -119,7 +156,7 @@ impl<T: Send + Sync + 'static> Options<T> {
     pub fn copy(self, copy: fn(&T) -> T) -> Self {
         Self {
             reach: Reach::Copy,
-            copy: Some(copy),
+            inherit: Some(copy),
             ..self
         }
     }
@@ -196,6 +233,7 @@ impl<T: Send + Sync + 'static> Options<T> {
         Self {
             #[cfg(feature = "valkey")]
             persistence: Persistence::Local,
+            is_local: true,
             ..self
         }
     }

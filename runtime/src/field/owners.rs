@@ -6,7 +6,6 @@ use super::FieldInfo;
 use crate::DropReason;
 use crate::cleanup::Disposal;
 use crate::registry::{Generation, Registry};
-use crate::slot::Slot;
 use crate::sync::Mutex;
 
 /// A struct made for one request has a few owners, and must be cheap to drop. One shared by more
@@ -58,16 +57,13 @@ impl List {
 }
 
 impl FieldInfo {
-    /// This field's slot in `owner`, which is added if need be. `None` if the struct was dropped.
-    pub(crate) fn claim_slot<'a>(&self, owner: &'a Arc<Generation>) -> Option<&'a Slot> {
+    /// Gives this field a slot in `owner`, unless it has one or its struct was dropped.
+    pub(crate) fn add_slot(&self, owner: &Arc<Generation>) {
         let mut list = self.owners.0.lock();
-        if list.released {
-            return None;
-        }
-        Some(owner.slots.find(self.tag).unwrap_or_else(|| {
+        if !list.released && owner.slots.find(self.tag).is_none() {
             list.add(owner);
-            owner.slots.add(self.tag)
-        }))
+            owner.slots.add(self.tag);
+        }
     }
 
     #[cfg(feature = "valkey")]

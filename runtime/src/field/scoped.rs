@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::callbacks::{AsyncInit, OnDrop, erase_init};
 use super::options::Init;
 use super::{Declaration, DropHook, FieldDef, InitWith, Plain, Stored};
-use crate::call::{self, Access, Call};
+use crate::call::{self, Access, Plan, Use};
 use crate::{Dropped, Error, Run};
 
 /// One value of `T` for each session, reachable only with a [`Run`].
@@ -104,10 +104,8 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// `Stale`, `NoUser`, `Busy` or `Reentrant`; at first use, also `Init` or `Full`.
     pub async fn read<R>(&self, run: &Run, read: impl FnOnce(&T) -> R) -> Result<R, Error> {
-        let mut call = Call::new(run, "Scoped::read", [field(self)], Access::READ);
-        let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| hold.value().map(Stored::get).map(read));
-        call.finish(output).await
+        let plan = || Plan::shared("Scoped::read", [Use::read(field(self))]);
+        call::run(run, plan, Err, |[claim]| Ok(read(claim.get()))).await
     }
 
     /// Changes this run's value, which is made first if there is none.
@@ -116,10 +114,8 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// As for [`read`](Self::read), and `TooLarge` or `Full` if an earlier write crossed a limit.
     pub async fn write<R>(&self, run: &Run, write: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
-        let mut call = Call::new(run, "Scoped::write", [field(self)], Access::WRITE);
-        let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| hold.value_mut().map(Stored::get_mut).map(write));
-        call.finish(output).await
+        let plan = || Plan::mutable("Scoped::write", [Use::write(field(self))]);
+        call::run(run, plan, Err, |[claim]| Ok(write(claim.get_mut()))).await
     }
 
     /// Looks at this run's value if there is one. It creates nothing.
@@ -128,10 +124,11 @@ impl<T: Send + Sync + 'static, O: Declaration<T>> Scoped<T, O> {
     ///
     /// `Stale`, `NoUser`, `Busy` or `Reentrant`.
     pub async fn peek<R>(&self, run: &Run, peek: impl FnOnce(&T) -> R) -> Result<Option<R>, Error> {
-        let mut call = Call::new(run, "Scoped::peek", [field(self)], Access::PEEK);
-        let (driver, [hold]) = call.enter().await?;
-        let output = driver.run(|| hold.value().map(Stored::get).map(peek));
-        call.finish(Some(output)).await
+        let plan = || Plan::new("Scoped::peek", Access::PEEK, [Use::read(field(self))]);
+        call::run(run, plan, Err, |[claim]| {
+            Ok(claim.value().map(Stored::get).map(peek))
+        })
+        .await
     }
 
     /// Drops this run's value and waits for its hook. The next use starts from the initial value.

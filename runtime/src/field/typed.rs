@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::def::{Initial, Recipe};
 use super::options::{Init, Method, Render};
 use super::owners::Owners;
+use super::tag::Traits;
 use super::{FieldDef, FieldInfo, Options, Tag, Value};
 use crate::cleanup::Hook;
 use crate::value::Measurement;
@@ -28,8 +29,12 @@ pub(crate) struct Stored<T> {
 
 impl FieldDef {
     pub(super) fn new<T: Send + Sync + 'static>(options: Options<T>) -> Self {
-        let fixed_size = matches!(options.sizing.0, Method::NoHeap);
-        let tag = Tag::unique(options.reach, options.on_drop.is_some(), fixed_size);
+        let traits = Traits {
+            is_plain: options.is_plain(),
+            has_hook: options.on_drop.is_some(),
+            has_fixed_size: matches!(options.sizing.method, Method::NoHeap),
+        };
+        let tag = Tag::unique(options.reach, traits);
         let Options {
             label, max_bytes, ..
         } = options;
@@ -60,7 +65,7 @@ impl<T: Send + Sync + 'static> Recipe for Typed<T> {
     }
 
     #[cfg(feature = "valkey")]
-    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Box<dyn Value>, Error> {
+    fn decode(self: Arc<Self>, bytes: &[u8]) -> Result<Arc<dyn Value>, Error> {
         // The decoder's own error is left out, since it can quote the value.
         let value = (self.codec().decode)(bytes).map_err(|_| {
             let message = format!(
@@ -70,13 +75,13 @@ impl<T: Send + Sync + 'static> Recipe for Typed<T> {
             );
             Error::new(ErrorKind::Encoding, message)
         })?;
-        Ok(Box::new(Stored { value, field: self }))
+        Ok(Arc::new(Stored { value, field: self }))
     }
 
     fn initial_value(self: Arc<Self>, run: &Run) -> Initial<'_> {
         let pending = match &self.options.init {
             Some(Init::Now(init)) => {
-                return Initial::Ready(Box::new(Stored {
+                return Initial::Ready(Arc::new(Stored {
                     value: init(),
                     field: self,
                 }));
@@ -88,7 +93,7 @@ impl<T: Send + Sync + 'static> Recipe for Typed<T> {
         };
         Initial::Pending(Box::pin(async move {
             match pending.await {
-                Ok(value) => Ok(Box::new(Stored { value, field: self }) as Box<dyn Value>),
+                Ok(value) => Ok(Arc::new(Stored { value, field: self }) as Arc<dyn Value>),
                 Err(cause) => {
                     let message = format!("{} could not be set up", self.info.label);
                     Err(Error::caused(ErrorKind::Init, message, cause))
@@ -133,23 +138,26 @@ impl<T: Send + Sync + 'static> Value for Stored<T> {
         &self.field.info
     }
 
-    fn measure(&mut self) -> Measurement {
-        let heap = match self.field.options.sizing.0 {
+    fn measure(&self) -> Measurement {
+        with_inline_size::<T>(match self.field.options.sizing.method {
             Method::NoHeap => Measurement::default(),
-            Method::Walk { measure, .. } => measure(&mut self.value),
+            Method::Walk { measure, .. } => measure(&self.value),
             Method::Ask(size) => Measurement {
                 bytes: size(&self.value),
                 ..Measurement::default()
             },
-        };
-        Measurement {
-            bytes: heap.bytes.saturating_add(size_of::<T>()),
-            ..heap
+        })
+    }
+
+    fn measure_mut(&mut self) -> Measurement {
+        match self.field.options.sizing.method {
+            Method::Walk { measure_mut, .. } => with_inline_size::<T>(measure_mut(&mut self.value)),
+            Method::NoHeap | Method::Ask(_) => self.measure(),
         }
     }
 
     fn shrink(&mut self) {
-        if let Method::Walk { shrink, .. } = self.field.options.sizing.0 {
+        if let Method::Walk { shrink, .. } = self.field.options.sizing.method {
             shrink(&mut self.value);
         }
     }
@@ -162,16 +170,12 @@ impl<T: Send + Sync + 'static> Value for Stored<T> {
             .is_some()
     }
 
-    fn duplicate(&self) -> Box<dyn Value> {
-        let copy = self
-            .field
-            .options
-            .copy
-            .expect("`copy` and `user` come with a way to copy");
-        Box::new(Self {
-            value: copy(&self.value),
-            field: Arc::clone(&self.field),
-        })
+    fn draft(&self) -> Arc<dyn Value> {
+        self.copy_by(self.field.options.clone)
+    }
+
+    fn inherit(&self) -> Arc<dyn Value> {
+        self.copy_by(self.field.options.inherit)
     }
 
     fn render(&self) -> Option<Result<String, Error>> {
@@ -192,13 +196,26 @@ impl<T: Send + Sync + 'static> Value for Stored<T> {
         })
     }
 
-    fn into_hook(self: Box<Self>, dropped: Dropped) -> Hook {
-        let on_drop = self
-            .field
-            .options
-            .on_drop
-            .as_ref()
-            .expect("the tag says it has a hook");
-        on_drop(self.value, dropped)
+    fn into_hook(self: Arc<Self>, dropped: Dropped) -> Hook {
+        let Self { value, field } = Arc::into_inner(self).expect("a resource has no snapshot");
+        let on_drop = field.options.on_drop.as_ref();
+        on_drop.expect("the tag says it has a hook")(value, dropped)
+    }
+}
+
+impl<T: Send + Sync + 'static> Stored<T> {
+    fn copy_by(&self, copy: Option<fn(&T) -> T>) -> Arc<dyn Value> {
+        let copy = copy.expect("the tag says that it can be copied");
+        Arc::new(Self {
+            value: copy(&self.value),
+            field: Arc::clone(&self.field),
+        })
+    }
+}
+
+fn with_inline_size<T>(heap: Measurement) -> Measurement {
+    Measurement {
+        bytes: heap.bytes.saturating_add(size_of::<T>()),
+        ..heap
     }
 }

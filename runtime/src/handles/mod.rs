@@ -5,6 +5,7 @@ mod run;
 mod session;
 mod sessions;
 mod space;
+mod turn;
 mod user;
 
 pub use child::Child;
@@ -13,4 +14,5 @@ pub use session::Session;
 pub use sessions::Sessions;
 #[cfg(feature = "mcp")]
 pub(crate) use space::Space;
+pub use turn::Turn;
 pub use user::User;

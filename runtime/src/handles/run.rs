@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::call::{Snapshot, check_may_fork, unless_stale};
+use crate::call::{Inheritance, check_may_fork, unless_stale};
 use crate::registry::{Generation, InFlight};
-use crate::{Child, Error, Key};
+use crate::{Child, Error, Key, sync};
 
 /// What a tool gets: one session, at the generation that was live when it was sampled.
 ///
@@ -59,18 +59,20 @@ impl Run {
     /// # Errors
     ///
     /// `Stale`; `Full` at a limit on depth, sessions or bytes; `Reentrant` inside a handler that
-    /// holds a `copy` or `share` field; `Busy` if another call holds a `copy` field for too long.
+    /// holds a `copy` or `share` field; `Busy` if a `copy` field is a resource, and another call
+    /// holds it for too long.
     pub async fn child(&self) -> Result<Child, Error> {
+        sync::consume_budget().await;
         let parent = &self.0;
-        let _in_flight = InFlight::new(parent);
+        let _in_flight = InFlight::new(&**parent);
         parent.check_live()?;
         check_may_fork(parent)?;
         parent.registry().check_depth(parent)?;
         parent.make_room()?;
         let fork = async {
-            let snapshot = Snapshot::take(parent).await?;
+            let inheritance = Inheritance::take(parent).await?;
             let child = self.open_child().await?;
-            snapshot.copy_into(child.generation()).await?;
+            inheritance.copy_into(child.generation()).await?;
             child.generation().check_live().map(|()| child)
         };
         unless_stale(parent, &[], fork)

@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::registry::Life;
-use crate::{Credential, DropReason, Error, Run};
+use crate::{Credential, DropReason, Error, Run, sync};
 
 /// The host's control of one session, across its generations. Tools get a [`Run`] instead.
 ///
@@ -35,8 +35,8 @@ impl Session {
     /// # Errors
     ///
     /// `Stale` once the session has ended, even if its id was opened again; `Closed`.
-    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     pub async fn run(&self) -> Result<Run, Error> {
+        sync::consume_budget().await;
         #[cfg(feature = "valkey")]
         if let Some(replica) = self.0.registry.replica() {
             return Box::pin(replica.sample(&self.0)).await;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::space::{Space, session_calls};
 use crate::id::Subject;
 use crate::registry::Registry;
-use crate::{Builder, Error, IntoId, Persistent, Stats, User};
+use crate::{Builder, Error, IntoId, Persistent, Stats, User, sync};
 
 /// The registry of sessions. Clones are cheap and reach the same sessions; two registries share
 /// nothing.
@@ -115,9 +115,10 @@ impl Sessions {
         stats
     }
 
-    /// Does now what the background task would: measures, expires, evicts, and waits for the queued
+    /// Does now what the background task would: counts bytes, expires, evicts, and waits for the queued
     /// hooks, at most `hook_timeout`.
     pub async fn sweep(&self) {
+        sync::consume_budget().await;
         let registry = self.registry();
         registry.revive();
         registry.tidy().await;

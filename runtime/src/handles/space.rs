@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::id::{self, MINTED_PREFIX};
 use crate::registry::{Address, IfAbsent, Namespace, Registry};
-use crate::{Error, ErrorKind, Run, Session};
+use crate::{Error, ErrorKind, Run, Session, sync};
 
 /// The sessions of one user, or those that have no user.
 #[derive(Clone, Copy)]
@@ -13,7 +13,6 @@ pub(crate) struct Space<'a> {
     pub user: Option<&'a str>,
 }
 
-#[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
 impl Space<'_> {
     #[inline]
     pub fn find(self, namespace: Namespace, id: Option<&str>) -> Option<Run> {
@@ -30,6 +29,7 @@ impl Space<'_> {
         id: Option<&str>,
         if_absent: IfAbsent,
     ) -> Result<Option<Run>, Error> {
+        sync::consume_budget().await;
         let Self { registry, user } = self;
         if let Some(run) = self.find(namespace, id) {
             return Ok(Some(run));
@@ -102,6 +102,7 @@ macro_rules! session_calls {
         /// As for [`open`](Self::open).
         #[inline]
         pub async fn run(&self, id: impl $crate::IntoId) -> Result<$crate::Run, Error> {
+            $crate::sync::consume_budget().await;
             let namespace = $crate::registry::Namespace::Host;
             // Apart from the rest, so that the common case is no state machine.
             if let Some(run) = self.space().find(namespace, id.id_text().as_deref()) {

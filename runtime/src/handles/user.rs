@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::space::{Space, session_calls};
-use crate::{Error, Sessions};
+use crate::{Error, Sessions, sync};
 
 /// One user's own namespace of sessions, from [`Sessions::user`]. Another user's session id is
 /// simply unknown here.
@@ -40,8 +40,8 @@ impl User {
     /// # Errors
     ///
     /// `Closed`.
-    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     pub async fn sessions(&self) -> Result<Vec<String>, Error> {
+        sync::consume_budget().await;
         #[cfg(feature = "valkey")]
         if let Some(replica) = self.sessions.registry().replica() {
             return Box::pin(replica.session_ids(&self.id)).await;

@@ -16,10 +16,10 @@ pub use recall::Recall;
 pub use scope::{Refusal, Resolution, Scope};
 
 use self::bucket::{Bucket, ForEveryone, ForSession, ForUser};
-use crate::call::{Access, Call};
+use crate::call::{self, Access, Plan, Use};
 use crate::field::{FieldDef, Stored, field};
 use crate::limits::MAX_VALUE_BYTES;
-use crate::sync::Mutex;
+use crate::sync::{Mutex, consume_budget};
 use crate::{Error, ErrorKind, Persistent, Run, Scoped};
 
 /// A JSON key-value tool with a bucket for each session, one for each user and a shared one.
@@ -136,12 +136,12 @@ impl Memory {
     }
 
     /// The run and field behind `scope`. `None` is the shared bucket in this process.
-    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_async))]
     async fn select<'a>(
         &'a self,
         run: Option<&'a Run>,
         scope: Scope,
     ) -> Result<Option<(Cow<'a, Run>, &'a FieldDef)>, Error> {
+        consume_budget().await;
         #[cfg(feature = "valkey")]
         if let Some(run) = run {
             self.move_in(run.generation().registry())?;
@@ -172,10 +172,11 @@ impl Memory {
         let Some((run, field)) = self.select(run, scope).await? else {
             return Ok(Some(look(&self.shared.lock())));
         };
-        let mut call = Call::new(&run, "Memory::read", [field], Access::PEEK);
-        let (_, [hold]) = call.enter().await?;
-        let output = hold.value().map(Stored::get).map(look);
-        call.finish(Some(output)).await
+        let plan = || Plan::new("Memory::read", Access::PEEK, [Use::read(field)]);
+        call::run(&run, plan, Err, |[claim]| {
+            Ok(claim.value().map(Stored::get).map(look))
+        })
+        .await
     }
 
     async fn change<R>(
@@ -189,7 +190,7 @@ impl Memory {
             let limits = run.map(|run| &run.generation().registry().limits);
             let cap = limits.map_or(MAX_VALUE_BYTES, |limits| limits.max_value_bytes);
             let mut bucket = self.shared.lock();
-            if access.grows() && bucket.bytes() > cap {
+            if access.may_grow() && bucket.bytes() > cap {
                 let message = format!(
                     "global memory is past its limit of {cap} bytes; delete some keys first"
                 );
@@ -197,10 +198,11 @@ impl Memory {
             }
             return Ok(Some(change(&mut bucket)));
         };
-        let mut call = Call::new(&run, "Memory::write", [field], access);
-        let (_, [hold]) = call.enter().await?;
-        let output = hold.value_mut().map(Stored::get_mut).map(change);
-        call.finish(Some(output)).await
+        let plan = || Plan::new("Memory::write", access, [Use::write(field)]);
+        call::run(&run, plan, Err, |[claim]| {
+            Ok(claim.value_mut().map(Stored::get_mut).map(change))
+        })
+        .await
     }
 }
 

@@ -9,17 +9,17 @@ use crate::Error;
 use crate::limits::Limit;
 
 impl Generation {
-    pub(crate) fn count_value_added(&self) {
+    pub(super) fn count_value_added(&self) {
         self.registry().counters.values.fetch_add(1, Relaxed);
     }
 
-    pub(crate) fn count_value_removed(&self, bytes: usize) {
+    pub(super) fn count_value_removed(&self, bytes: usize) {
         self.registry().counters.values.fetch_sub(1, Relaxed);
         self.recharge(bytes, 0);
     }
 
     /// Records that one of this generation's values went from `old` bytes to `new`.
-    pub(crate) fn recharge(&self, old: usize, new: usize) {
+    pub(super) fn recharge(&self, old: usize, new: usize) {
         let (registry, account) = (self.registry(), self.life.account());
         let change = new.wrapping_sub(old);
         let crosses = |before: usize, limit| before <= limit && before.wrapping_add(change) > limit;
@@ -52,7 +52,8 @@ impl Generation {
     }
 
     /// How many more bytes fit before a shared limit is crossed.
-    pub(crate) fn headroom(&self) -> usize {
+    #[inline]
+    pub(super) fn headroom(&self) -> usize {
         let (registry, account) = (self.registry(), self.life.account());
         let limits = &registry.limits;
         let total = limits

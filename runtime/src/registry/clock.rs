@@ -1,17 +1,13 @@
-use std::time::Duration;
-
+pub(super) use super::stopwatch::Micros;
+use super::stopwatch::{Stopwatch, micros};
 use crate::limits::Limits;
-use crate::sync::Instant;
-
-/// Microseconds since the registry was made.
-pub(super) type Micros = u64;
 
 /// The registry's time, and its limits in the same unit.
 pub(super) struct Clock {
-    start: Instant,
+    stopwatch: Stopwatch,
     pub idle_ttl: Micros,
     pub evict_after: Micros,
-    /// How soon the janitor does a chore, and so how late it can notice that a session went idle.
+    /// How soon the janitor does a chore.
     pub period: Micros,
     /// How far out of place a session may be in the idle order before the janitor refiles it.
     pub slack: Micros,
@@ -23,7 +19,7 @@ impl Clock {
         let slack = (idle_ttl.min(evict_after) / 16).max(5_000);
         let period = slack.min(1_000_000);
         Self {
-            start: Instant::now(),
+            stopwatch: Stopwatch::start(),
             idle_ttl,
             evict_after,
             period,
@@ -31,18 +27,8 @@ impl Clock {
         }
     }
 
+    #[inline]
     pub fn now(&self) -> Micros {
-        micros(Instant::now().saturating_duration_since(self.start))
+        self.stopwatch.now()
     }
-
-    /// False while `tokio::time` is paused.
-    pub fn is_running() -> bool {
-        let first = Instant::now();
-        first < Instant::now()
-    }
-}
-
-fn micros(duration: Duration) -> Micros {
-    let seconds = duration.as_secs().saturating_mul(1_000_000);
-    seconds.saturating_add(duration.subsec_micros().into())
 }

@@ -149,10 +149,6 @@ impl Registry {
 }
 
 impl Generation {
-    pub(super) fn has_no_values(self: &Arc<Self>) -> bool {
-        self.slots.in_use().all(|slot| slot.is_empty(self))
-    }
-
     /// A user with no session exists only for its values.
     pub(crate) fn forget_if_empty_user(self: &Arc<Self>) {
         let is_empty_user = || {

@@ -7,6 +7,8 @@ use once_cell::race::OnceBox;
 use super::{Life, Registry};
 use crate::cleanup::HooksBelow;
 use crate::credential::Keyring;
+use crate::field::{Reach, Tag};
+use crate::queue::Queue;
 use crate::slot::Slots;
 use crate::sync::{AtomicU8, AtomicU32, Mutex, Notify, fence};
 use crate::{DropReason, Error, ErrorKind, Key};
@@ -36,6 +38,8 @@ pub(crate) struct Extras {
     pub ended: Notify,
     pub keyring: Keyring,
     pub hooks_below: HooksBelow,
+    /// Whoever has the turn, and then those who wait for it.
+    pub turns: Mutex<Queue>,
     #[cfg(feature = "valkey")]
     pub link: std::sync::OnceLock<crate::valkey::Link>,
     lineage: Option<Lineage>,
@@ -114,6 +118,16 @@ impl Generation {
     #[inline]
     pub(crate) fn root(self: &Arc<Self>) -> &Arc<Self> {
         self.lineage().map_or(self, |lineage| &lineage.root)
+    }
+
+    /// The generation whose value of a field this one sees. `None` for a `#[user]` field with no user.
+    #[inline]
+    pub(crate) fn owner_of(self: &Arc<Self>, field: Tag) -> Option<&Arc<Self>> {
+        match field.reach() {
+            Reach::Isolate | Reach::Copy => Some(self),
+            Reach::Share => Some(self.root()),
+            Reach::User => self.life.user.as_ref(),
+        }
     }
 
     pub(super) fn depth(&self) -> usize {

@@ -1,17 +1,18 @@
 //! Keeping expiry and eviction away from a session that a call is using, or about to use.
 
+use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::Generation;
 
-/// Keeps a session from expiring. A call that holds one of the session's values needs none: the
-/// lock on that value says the same.
-pub(crate) struct InFlight<'a>(&'a Generation);
+/// Keeps a session from expiring. A call that has locked one of the session's values needs none:
+/// that lock says the same.
+pub(crate) struct InFlight<G: Deref<Target = Generation>>(G);
 
-impl<'a> InFlight<'a> {
+impl<G: Deref<Target = Generation>> InFlight<G> {
     /// Check that the generation is live after this, not before.
-    pub(crate) fn new(generation: &'a Generation) -> Self {
+    pub(crate) fn new(generation: G) -> Self {
         generation.calls.fetch_add(1, SeqCst);
         if !generation.is_open() && generation.is_live() {
             drop(generation.registry().ledger.lock());
@@ -20,9 +21,9 @@ impl<'a> InFlight<'a> {
     }
 }
 
-impl Drop for InFlight<'_> {
+impl<G: Deref<Target = Generation>> Drop for InFlight<G> {
     fn drop(&mut self) {
-        let generation = self.0;
+        let generation = &*self.0;
         if generation.is_live() {
             generation.life.touch();
         } else if let Some(user) = &generation.life.user {
@@ -52,6 +53,7 @@ impl Generation {
     }
 
     pub(crate) fn has_call_in_flight(self: &Arc<Self>) -> bool {
-        self.calls.load(SeqCst) != 0 || self.slots.in_use().any(|slot| slot.is_held(self))
+        let is_locked = |slot| self.try_lock_first(slot).is_none();
+        self.calls.load(SeqCst) != 0 || self.slots.in_use().any(is_locked)
     }
 }

@@ -1,4 +1,4 @@
-//! The background task: it measures, expires and evicts, so that callers rarely have to.
+//! The background task: it counts bytes, expires and evicts, so that callers rarely have to.
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::SeqCst;
@@ -8,7 +8,6 @@ use std::time::Duration;
 use super::ledger::Phase;
 use super::{Generation, Life, Registry};
 use crate::field::Tag;
-use crate::slot::catch_up;
 use crate::sync::{self, AtomicBool, Mutex, Notify};
 
 /// How many sessions are handled before the ledger and the thread are given up.
@@ -22,10 +21,10 @@ pub(crate) struct Janitor {
 }
 
 pub(crate) enum Chore {
-    /// The session is hot, or far out of place in the idle order.
+    /// The session is far out of place in the idle order.
     Refile(Weak<Life>),
     /// A large value was written and not measured.
-    Measure(Weak<Generation>, Tag),
+    Recount(Weak<Generation>, Tag),
     /// A write for this account crossed a byte limit.
     Relieve(Weak<Life>),
 }
@@ -34,7 +33,7 @@ impl Chore {
     fn is_moot(&self) -> bool {
         match self {
             Self::Refile(life) | Self::Relieve(life) => life.strong_count() == 0,
-            Self::Measure(owner, _) => owner.strong_count() == 0,
+            Self::Recount(owner, _) => owner.strong_count() == 0,
         }
     }
 }
@@ -50,21 +49,7 @@ struct Shift(Arc<Registry>);
 
 impl Drop for Shift {
     fn drop(&mut self) {
-        let Registry { janitor, clock, .. } = &*self.0;
-        janitor.running.store(false, SeqCst);
-        // A hot session would wait for ever for its time, and its calls start no janitor.
-        let mut chores = std::mem::take(&mut *janitor.chores.lock());
-        chores.retain(|chore| {
-            let Chore::Refile(life) = chore else {
-                return true;
-            };
-            if let Some(life) = life.upgrade() {
-                life.refile_queued.store(false, SeqCst);
-                life.activity.cool(clock.now());
-            }
-            false
-        });
-        janitor.chores.lock().append(&mut chores);
+        self.0.janitor.running.store(false, SeqCst);
     }
 }
 
@@ -171,15 +156,14 @@ impl Registry {
     fn do_chore(&self, chore: Chore) -> Option<()> {
         match chore {
             Chore::Refile(life) => {
-                let (life, now) = (life.upgrade()?, self.clock.now());
+                let life = life.upgrade()?;
                 life.refile_queued.store(false, SeqCst);
-                life.activity.cool(now);
-                let last_used = life.activity.last_used(now);
+                let last_used = life.activity.last_used();
                 if life.is_misfiled(last_used) {
                     self.change(|ledger, _| ledger.refile(&life, last_used, false));
                 }
             }
-            Chore::Measure(owner, tag) => catch_up(&owner.upgrade()?, tag),
+            Chore::Recount(owner, tag) => owner.upgrade()?.recount(tag),
             Chore::Relieve(account) => _ = self.relieve_account(&*account.upgrade()?),
         }
         Some(())

@@ -19,10 +19,13 @@ mod in_flight;
 mod janitor;
 mod ledger;
 mod life;
+mod lock;
 #[cfg(feature = "valkey")]
 mod mirror;
 mod opening;
 mod reaping;
+mod stopwatch;
+mod turns;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -32,15 +35,18 @@ pub(crate) use generation::Generation;
 pub(crate) use in_flight::InFlight;
 pub(crate) use janitor::Chore;
 pub(crate) use life::Life;
+pub(crate) use lock::Lock;
 pub(crate) use opening::IfAbsent;
 #[cfg(feature = "valkey")]
 pub(crate) use opening::session_ended;
+pub(crate) use turns::TurnPlace;
 
 use self::address::{Addressed, KeyedHasher, keyed_hasher};
 use self::clock::Clock;
 use self::janitor::Janitor;
 use self::ledger::Ledger;
 use crate::cleanup::HookQueue;
+use crate::field::FieldDef;
 use crate::id::{self, Predicate, Subject};
 use crate::limits::Limits;
 use crate::sync::{AtomicUsize, HashMap, Mutex};
@@ -124,6 +130,15 @@ impl Registry {
     pub(crate) fn is_mirror(&self) -> bool {
         #[cfg(feature = "valkey")]
         return self.store.is_some();
+        #[cfg(not(feature = "valkey"))]
+        false
+    }
+
+    /// Whether the values of `field` are in a shared store, and not in their slots.
+    #[cfg_attr(not(feature = "valkey"), expect(clippy::unused_self, unused_variables))]
+    pub(crate) fn stores(&self, field: &FieldDef) -> bool {
+        #[cfg(feature = "valkey")]
+        return self.is_mirror() && field.is_stored();
         #[cfg(not(feature = "valkey"))]
         false
     }

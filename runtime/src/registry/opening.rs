@@ -28,7 +28,7 @@ impl Registry {
             // Plain loads start these cache misses together; atomic steps would take them one by one.
             std::hint::black_box((
                 root.is_open(),
-                root.life.is_hot(),
+                root.life.activity.last_used(),
                 root.slots.in_use().next(),
             ));
             Arc::clone(root)

@@ -57,11 +57,7 @@ impl Ledger {
             let in_flight = activity.idle_for(now) >= ttl;
             self.refile(
                 &first.life,
-                if in_flight {
-                    now
-                } else {
-                    activity.last_used(now)
-                },
+                if in_flight { now } else { activity.last_used() },
                 false,
             );
         }
@@ -114,9 +110,7 @@ impl Ledger {
                 .filter(|it| now.saturating_sub(it.at) >= min_idle)?;
             let (filed_at, candidate) = (first.at, self.current(&first.life)?);
             let life = &candidate.life;
-            // Left hot, it would be found out of place by every search.
-            life.activity.cool(now);
-            let last_used = life.activity.last_used(now);
+            let last_used = life.activity.last_used();
             let will_do = refiled >= MAX_REFILES && now.saturating_sub(last_used) >= min_idle;
             if last_used > filed_at && !will_do {
                 refiled += 1;
@@ -126,14 +120,14 @@ impl Ledger {
             // Parked first, so that a handle released after the check below sees the flag.
             life.parked.store(true, SeqCst);
             if candidate.close_if(|_| {
-                !has_live_handle(&candidate) && life.activity.last_used(now) <= last_used
+                !has_live_handle(&candidate) && life.activity.last_used() <= last_used
             }) {
                 return Some(candidate);
             }
             self.refile(
                 life,
                 last_used.max(filed_at),
-                life.activity.last_used(now) <= last_used,
+                life.activity.last_used() <= last_used,
             );
         }
     }

@@ -11,6 +11,14 @@ use std::sync::PoisonError;
 
 pub(crate) use primitives::*;
 
+/// Every public call that may finish without waiting awaits this once. Otherwise a loop of such calls
+/// would never yield, and would starve the timers and tasks beside it.
+#[inline]
+pub(crate) fn consume_budget() -> impl Future<Output = ()> {
+    // Tokio's function of this name is not inlined into other crates.
+    std::future::poll_fn(|cx| tokio::task::coop::poll_proceed(cx).map(|it| it.made_progress()))
+}
+
 /// A mutex for short sections that run no user code, so poisoning has nothing to report.
 #[derive(Default)]
 pub(crate) struct Mutex<T>(PoisoningMutex<T>);

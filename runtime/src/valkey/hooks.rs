@@ -15,7 +15,7 @@ use crate::cleanup::{Cleanup, Disposal, report_failure, wait_for_hooks};
 use crate::field::Value;
 use crate::registry::Generation;
 use crate::slot::Entry;
-use crate::sync::{Instant, Mutex};
+use crate::sync::Instant;
 
 /// A job that no replica can run, say because its field was removed, is dropped after this, or
 /// after `idle_ttl` if that is longer.
@@ -46,17 +46,19 @@ impl Started {
 
 pub(crate) fn run_hook_here(
     owner: &Arc<Generation>,
-    value: Box<dyn Value>,
+    value: Arc<dyn Value>,
     reason: DropReason,
 ) -> Cleanup {
-    let mut disposal = Disposal::default();
-    disposal.add(owner, Entry::unbudgeted(value, owner), reason);
+    let (mut disposal, mut entry) = (Disposal::default(), Entry::new(value));
+    // Dropping a value that is nested too deep takes care, so that must be known.
+    owner.measure(&mut entry);
+    disposal.add(owner, entry, reason);
     disposal.start()
 }
 
 impl Replica<'_> {
     /// Sees to the hook of a new value that may not have been stored. It runs once `owner` has ended.
-    pub(crate) fn keep_spare(self, owner: &Arc<Generation>, value: Box<dyn Value>) {
+    pub(crate) fn keep_spare(self, owner: &Arc<Generation>, value: Arc<dyn Value>) {
         let (replica, owner) = (self.owned(), Arc::clone(owner));
         self.in_background(async move {
             let (replica, link) = (replica.get(), owner.link());
@@ -142,11 +144,7 @@ impl Replica<'_> {
             Some((user, _, id)) => (user, Some(id)),
             None => (unhex(&account.name), None),
         };
-        let place = Arc::new(Place {
-            account: account.clone(),
-            address: text(4)?.to_owned(),
-            touched: Mutex::new(None),
-        });
+        let place = Arc::new(Place::new(account.clone(), text(4)?.to_owned()));
         let link = Link {
             token,
             life: token,

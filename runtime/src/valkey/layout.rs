@@ -95,9 +95,20 @@ pub(super) struct Place {
     pub address: String,
     /// When a call on this replica last restarted the session's idle time in the store.
     pub touched: Mutex<Option<Instant>>,
+    /// Held while asking for a turn, so that this replica's requests reach the store in order.
+    pub joining: tokio::sync::Mutex<()>,
 }
 
 impl Place {
+    pub fn new(account: Account, address: String) -> Self {
+        Self {
+            account,
+            address,
+            touched: Mutex::new(None),
+            joining: tokio::sync::Mutex::new(()),
+        }
+    }
+
     pub fn of(
         Address {
             namespace,
@@ -111,11 +122,8 @@ impl Place {
             namespace as u8,
             hex(id)
         );
-        Self {
-            account: user.map_or_else(|| Account::named(address.clone()), Account::of_user),
-            address,
-            touched: Mutex::new(None),
-        }
+        let account = user.map_or_else(|| Account::named(address.clone()), Account::of_user);
+        Self::new(account, address)
     }
 }
 

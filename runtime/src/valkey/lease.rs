@@ -1,50 +1,46 @@
 //! The right to write values.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use redis::Cmd;
+use tokio::runtime::Handle;
 
+use super::renewal::{Holding, Renewal};
 use super::script::{
-    ACQUIRE, ACQUIRE_TO_GROW, CHANGE, OVERWRITE, RENEW, Reply, Script, Status, malformed, millis,
+    ACQUIRE, ACQUIRE_TO_GROW, CHANGE, OVERWRITE, Reply, Script, Status, malformed, millis,
 };
 use super::{Link, OwnedReplica, Replica, Stashed};
-use crate::call::busy;
-use crate::field::{Label, Reach, Value};
+use crate::field::{Reach, Value};
 use crate::registry::Generation;
-use crate::sync::{Instant, Mutex};
 use crate::{Error, ErrorKind};
 
-/// A waiting writer asks this often, well within the time that `acquire.lua` keeps its turn.
+/// A waiter asks this often, well within the time that `acquire.lua` keeps its claim to go next.
 const MAX_POLL: Duration = Duration::from_millis(50);
 
-/// The leases to renew.
-#[derive(Default)]
-pub(super) struct Leases {
-    last: AtomicU64,
-    held: Mutex<HashMap<u64, Arc<Claim>>>,
-}
-
-#[derive(Clone)]
-struct Claim {
-    /// The replica's id and a number.
-    holder: String,
-    link: Link,
-    /// `owner|field`
-    values: Vec<String>,
+/// Waits, for at most `limit`, before asking again for what was first refused `waited` ago.
+pub(crate) async fn pause(waited: Duration, limit: Duration) {
+    // Most holders are done within a round trip, and a timer takes a millisecond.
+    if waited >= Duration::from_millis(1) {
+        tokio::time::sleep((waited / 4).min(MAX_POLL).min(limit)).await;
+    }
 }
 
 /// What a call asks of the store.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Intent {
-    pub writes: bool,
     /// It is refused past a byte limit.
     pub grows: bool,
     /// It has a `local` value of the user's, who must therefore outlast their sessions.
     pub keeps_user: bool,
+}
+
+/// The answer to [`Lease::try_acquire`].
+pub(crate) enum Attempt {
+    /// The leased values, and then those that are only read.
+    Values(Vec<Stashed>),
+    /// Another call has the leased value at this position.
+    Held(usize),
 }
 
 pub(crate) enum Change {
@@ -71,84 +67,94 @@ impl Change {
 
 /// One call's values. If it is dropped while it may hold them, it lets go and writes nothing.
 pub(crate) struct Lease {
-    replica: OwnedReplica,
-    number: u64,
-    claim: Arc<Claim>,
+    pub(super) replica: OwnedReplica,
+    /// Where to finish once the call is gone, which may happen outside any runtime.
+    pub(super) runtime: Handle,
+    pub(super) holding: Arc<Holding>,
+    /// The values that the call reads and does not lease.
+    also_read: Vec<String>,
+    renewal: Option<Renewal>,
     may_be_held: bool,
+    /// A commit was begun, and may have gone through.
+    may_be_committed: bool,
     /// Every value exists, so that storing them moves no counter but the bytes.
     only_overwrites: bool,
 }
 
 impl Lease {
     pub(crate) fn new(replica: Replica<'_>, link: Link) -> Self {
-        let number = replica.leases.last.fetch_add(1, Relaxed);
-        let claim = Claim {
-            holder: replica.name_of(number),
-            link,
-            values: Vec::new(),
-        };
         Self {
             replica: replica.owned(),
-            number,
-            claim: Arc::new(claim),
+            runtime: Handle::current(),
+            holding: Arc::new(Holding::new(replica, link)),
+            also_read: Vec::new(),
+            renewal: None,
             may_be_held: false,
+            may_be_committed: false,
             only_overwrites: false,
         }
     }
 
     pub(super) fn holder(&self) -> &str {
-        &self.claim.holder
+        &self.holding.holder
+    }
+
+    /// The number of leased values.
+    pub(crate) fn len(&self) -> usize {
+        self.holding.names.len()
     }
 
     pub(crate) fn add(&mut self, owner: &Generation, field: &str) {
-        Arc::make_mut(&mut self.claim)
-            .values
-            .push(format!("{}|{field}", owner.link().token));
+        Arc::make_mut(&mut self.holding)
+            .names
+            .push(value_name(owner, field));
     }
 
-    /// Checks that `caller` is live and reads the values. A writer first waits until it has them all.
-    pub(crate) async fn acquire(
+    pub(crate) fn add_read(&mut self, owner: &Generation, field: &str) {
+        self.also_read.push(value_name(owner, field));
+    }
+
+    /// Makes the commit depend on `writer` being live, in place of the generation that took the lease.
+    pub(super) fn hand_to(&mut self, writer: &Generation) {
+        if self.holding.link.token != writer.link().token {
+            Arc::make_mut(&mut self.holding).link = writer.link().clone();
+        }
+    }
+
+    /// Checks that `caller` is live, leases all of its values or none, and reads them and the others.
+    pub(crate) async fn try_acquire(
         &mut self,
         caller: &Arc<Generation>,
         intent: Intent,
-        subject: Option<Label>,
-    ) -> Result<Vec<Stashed>, Error> {
-        let (replica, claim) = (self.replica.get(), &*self.claim);
-        if !intent.writes || claim.values.is_empty() {
-            return replica
-                .snapshot(caller, &claim.values, intent.keeps_user)
-                .await;
+    ) -> Result<Attempt, Error> {
+        let (replica, holding) = (self.replica.get(), &*self.holding);
+        if holding.names.is_empty() {
+            let values = replica.snapshot(caller, &self.also_read, intent.keeps_user);
+            return values.await.map(Attempt::Values);
         }
-        let (account, started) = (&claim.link.place.account, Instant::now());
+        let (account, leased) = (&holding.link.place.account, holding.names.len());
+        replica.backlog.flushed(account).await;
         self.may_be_held = true;
         loop {
             if intent.grows {
                 replica.make_room_for_bytes().await?;
             }
-            let step = send_acquire(replica, claim, intent.grows);
+            let step = send_acquire(replica, holding, &self.also_read, intent.grows);
             let reply = replica
-                .touching(&claim.link, intent.keeps_user, step)
+                .touching(&holding.link, intent.keeps_user, step)
                 .await?;
             match reply.status {
-                Status::Ok if reply.items.len() == claim.values.len() => {
-                    replica
-                        .leases
-                        .held
-                        .lock()
-                        .insert(self.number, Arc::clone(&self.claim));
-                    self.only_overwrites = reply.items.iter().all(Option::is_some);
-                    return Ok(reply.items.into_iter().map(Stashed::from).collect());
+                Status::Ok if reply.items.len() == leased + self.also_read.len() => {
+                    self.renewal = Some(replica.keep_renewing(&self.holding));
+                    self.only_overwrites = reply.items[..leased].iter().all(Option::is_some);
+                    let values = reply.items.into_iter().map(Stashed::from);
+                    return Ok(Attempt::Values(values.collect()));
                 }
                 Status::Stale => return Err(replica.stale(caller).await),
                 Status::Busy => {
-                    let (waited, limit) = (started.elapsed(), replica.limits.lock_timeout);
-                    if let Some(subject) = subject.filter(|_| waited >= limit) {
-                        return Err(busy(subject, limit));
-                    }
-                    // Most holders are done within a round trip, and a timer takes a millisecond.
-                    if waited >= Duration::from_millis(1) {
-                        tokio::time::sleep((waited / 4).min(MAX_POLL)).await;
-                    }
+                    let position = reply.texts().next().and_then(|text| text.parse().ok());
+                    let position = position.filter(|position| *position < leased);
+                    return position.map(Attempt::Held).ok_or_else(malformed);
                 }
                 Status::AccountBytes => {
                     Box::pin(replica.make_room(reply.status, account)).await?;
@@ -158,41 +164,63 @@ impl Lease {
         }
     }
 
+    /// Lets go, and writes nothing.
+    pub(crate) async fn release(self, caller: &Arc<Generation>) -> Result<(), Error> {
+        if !self.may_be_held {
+            return Ok(());
+        }
+        self.commit(caller, &[]).await
+    }
+
     /// Writes one change for each value, or none of them, and lets go.
     pub(crate) async fn commit(
         mut self,
         caller: &Arc<Generation>,
         changes: &[Change],
     ) -> Result<(), Error> {
-        self.send(caller, changes).await.map(drop)
+        let reply = self.send(changes).await?;
+        self.replica.get().check_committed(caller, &reply).await
     }
 
-    /// Removes the one value, gives up `turn`, and waits for the hook.
-    pub(crate) async fn reset<T>(mut self, caller: &Arc<Generation>, turn: T) -> Result<(), Error> {
+    /// Removes the one value, gives up `lock`, and waits for the hook.
+    pub(crate) async fn reset<T>(mut self, caller: &Arc<Generation>, lock: T) -> Result<(), Error> {
         self.only_overwrites = false;
-        let reply = self.send(caller, &[Change::Reset]).await?;
-        drop(turn);
+        let reply = self.send(&[Change::Reset]).await?;
         let replica = self.replica.get();
+        replica.check_committed(caller, &reply).await?;
+        drop(lock);
         replica
-            .start_hooks(&self.claim.link.place.account, reply)
+            .start_hooks(&self.holding.link.place.account, reply)
             .finished(replica)
             .await;
         Ok(())
     }
 
-    async fn send(&mut self, caller: &Arc<Generation>, changes: &[Change]) -> Result<Reply, Error> {
+    /// If this is cancelled it can be called again, with the same changes.
+    pub(super) async fn send(&mut self, changes: &[Change]) -> Result<Reply, Error> {
         self.may_be_held = true;
-        let replica = self.replica.get();
+        let is_repeat = std::mem::replace(&mut self.may_be_committed, true);
         let script = if self.only_overwrites {
             &OVERWRITE
         } else {
             &CHANGE
         };
-        let reply = send_commit(replica, script, &self.claim, changes).await?;
+        let replica = self.replica.get();
+        let reply = send_commit(replica, script, &self.holding, changes, is_repeat).await?;
         self.may_be_held = false;
+        Ok(reply)
+    }
+}
+
+impl Replica<'_> {
+    pub(super) async fn check_committed(
+        self,
+        caller: &Arc<Generation>,
+        reply: &Reply,
+    ) -> Result<(), Error> {
         match reply.status {
-            Status::Ok => Ok(reply),
-            Status::Stale => Err(replica.stale(caller).await),
+            Status::Ok => Ok(()),
+            Status::Stale => Err(self.stale(caller).await),
             Status::Conflict => Err(Error::new(
                 ErrorKind::Conflict,
                 "this call stalled for longer than `lease_time` and another took over, so its \
@@ -206,29 +234,40 @@ impl Lease {
     }
 }
 
-impl Claim {
-    /// Adds the name of each value's record of one `kind`.
-    fn add_names(&self, kind: &str, command: &mut Cmd) {
-        for name in &self.values {
-            command.arg([kind, name].concat());
-        }
+fn value_name(owner: &Generation, field: &str) -> String {
+    format!("{}|{field}", owner.link().token)
+}
+
+/// Adds the name of each value's record of one `kind`.
+fn add_records(command: &mut Cmd, kind: &str, names: &[String]) {
+    for name in names {
+        command.arg([kind, name].concat());
     }
 }
 
-async fn send_acquire(replica: Replica<'_>, claim: &Claim, grows: bool) -> Result<Reply, Error> {
-    let account = &claim.link.place.account;
+async fn send_acquire(
+    replica: Replica<'_>,
+    holding: &Holding,
+    also_read: &[String],
+    grows: bool,
+) -> Result<Reply, Error> {
+    let account = &holding.link.place.account;
     let add_args = |command: &mut Cmd, _| {
-        command.arg(&claim.holder).arg(millis(replica.timing.lease));
+        command
+            .arg(&holding.holder)
+            .arg(millis(replica.timing.lease));
         if grows {
             command.arg(replica.limits.max_bytes_per_user)
         } else {
             command.arg("")
         };
         command
-            .arg(claim.link.token.record())
+            .arg(holding.names.len())
+            .arg(holding.link.token.record())
             .arg(["b|", &account.name].concat());
-        claim.add_names("m|", command);
-        claim.add_names("v|", command);
+        add_records(command, "m|", &holding.names);
+        add_records(command, "v|", &holding.names);
+        add_records(command, "v|", also_read);
     };
     let script = if grows { &ACQUIRE_TO_GROW } else { &ACQUIRE };
     replica.run_with(script, account.shard, add_args).await
@@ -237,18 +276,19 @@ async fn send_acquire(replica: Replica<'_>, claim: &Claim, grows: bool) -> Resul
 async fn send_commit(
     replica: Replica<'_>,
     script: &Script,
-    claim: &Claim,
+    holding: &Holding,
     changes: &[Change],
+    was_sent: bool,
 ) -> Result<Reply, Error> {
-    let account = &claim.link.place.account;
+    let account = &holding.link.place.account;
     let add_args = |command: &mut Cmd, is_repeat: bool| {
         command
-            .arg(&claim.holder)
-            .arg(is_repeat)
+            .arg(&holding.holder)
+            .arg(is_repeat || was_sent)
             .arg(&account.name)
-            .arg(claim.link.token.record());
-        claim.add_names("m|", command);
-        for (index, name) in claim.values.iter().enumerate() {
+            .arg(holding.link.token.record());
+        add_records(command, "m|", &holding.names);
+        for (index, name) in holding.names.iter().enumerate() {
             match changes.get(index) {
                 Some(Change::Set { flags, bytes }) => {
                     command.arg(flags).arg(["v|", name].concat()).arg(bytes)
@@ -263,36 +303,14 @@ async fn send_commit(
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let replica = self.replica.get();
-        replica.leases.held.lock().remove(&self.number);
         if self.may_be_held {
             // If this fails, the lease runs out.
-            let (owned, claim) = (replica.owned(), Arc::clone(&self.claim));
-            replica.in_background(async move {
-                _ = send_commit(owned.get(), &OVERWRITE, &claim, &[]).await;
-            });
+            let (replica, holding) = (self.replica.clone(), Arc::clone(&self.holding));
+            let release = async move {
+                _ = send_commit(replica.get(), &OVERWRITE, &holding, &[], false).await;
+            };
+            self.runtime
+                .spawn(self.replica.get().awaited_at_shutdown(release));
         }
-    }
-}
-
-impl Replica<'_> {
-    /// A name that no other step of any replica has.
-    pub(super) fn unique_name(self) -> String {
-        self.name_of(self.leases.last.fetch_add(1, Relaxed))
-    }
-
-    /// Always 32 hex digits, since receipts have no separator.
-    fn name_of(self, number: u64) -> String {
-        format!("{}{number:016x}", self.id)
-    }
-
-    pub(super) async fn renew_leases(self) {
-        let held: Vec<_> = self.leases.held.lock().values().cloned().collect();
-        let renew = |claim: Arc<Claim>| async move {
-            let args = (&claim.holder, millis(self.timing.lease), &claim.values);
-            // If this keeps failing, the commit finds out.
-            _ = self.run(&RENEW, claim.link.place.account.shard, args).await;
-        };
-        join_all(held.into_iter().map(renew)).await;
     }
 }

@@ -4,8 +4,10 @@
 //! it uses in an ordinary registry, which supplies cancellation, credentials, `local` fields and the
 //! queue for each value. A mirror may lag, so every step checks the lineage in the store itself.
 
+mod backlog;
 mod catalogue;
 mod codec;
+mod commit;
 mod connection;
 mod hooks;
 mod layout;
@@ -15,29 +17,34 @@ mod mirrors;
 mod news;
 mod nodes;
 mod reading;
+mod renewal;
 mod room;
 mod script;
 mod settings;
 mod suitability;
 mod totals;
 mod touch;
+mod turn;
 mod upkeep;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
 pub(crate) use codec::{Codec, Persistence, Stashed};
+pub(crate) use commit::{Commit, run_missed_hook};
 pub(crate) use hooks::run_hook_here;
 pub(crate) use layout::{Link, Token};
-pub(crate) use lease::{Change, Intent, Lease};
+pub(crate) use lease::{Attempt, Change, Intent, Lease, pause};
 pub(crate) use mirrors::Identity;
 pub(crate) use settings::StoreSettings;
+pub(crate) use turn::StoredTurn;
 
+use self::backlog::Backlog;
 use self::catalogue::Catalogue;
 use self::connection::Connection;
 use self::layout::Layout;
-use self::lease::Leases;
 use self::mirrors::Mirrors;
+use self::renewal::Leases;
 use self::room::Exhausted;
 use self::settings::Timing;
 use self::totals::Totals;
@@ -53,6 +60,7 @@ pub(crate) struct Store {
     /// The host's. The mirror's own are lifted.
     pub limits: Limits,
     timing: Timing,
+    backlog: Backlog,
     catalogue: Catalogue,
     exhausted: Exhausted,
     leases: Leases,

@@ -58,6 +58,7 @@ scripts! {
     BUMP(always, 5, true) = "common" "trees" "bump";
     FORK(grows, 5, true) = "common" "trees" "fork";
     FINISH(always, 5, true) = "common" "trees" "finish";
+    TURN(always, 5, true) = "common" "trees" "turn";
     LIST(always, 5, true) = "common" "trees" "list";
     BEAT(always, 5, true) = "common" "trees" "beat";
     REAP(always, 5, true) = "common" "trees" "reap";

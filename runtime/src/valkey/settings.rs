@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Catalogue, Connection, Exhausted, Layout, Leases, Mirrors, Store, Totals, Upkeep};
+use super::{
+    Backlog, Catalogue, Connection, Exhausted, Layout, Leases, Mirrors, Store, Totals, Upkeep,
+};
 use crate::limits::Limits;
 use crate::registry::Registry;
 use crate::{Builder, Error, Sessions, id};
@@ -90,6 +92,7 @@ impl Builder {
             id: format!("{:016x}", id::random()? >> 64),
             timing: Timing::new(&limits, lease_time),
             limits,
+            backlog: Backlog::default(),
             catalogue: Catalogue::default(),
             exhausted: Exhausted::default(),
             leases: Leases::default(),

@@ -99,11 +99,18 @@ impl Replica<'_> {
 
     /// Work that `sweep` and `shutdown` wait for.
     pub(super) fn in_background(self, errand: impl Future<Output = ()> + Send + 'static) {
+        sync::spawn(self.awaited_at_shutdown(errand));
+    }
+
+    pub(super) fn awaited_at_shutdown<F: Future<Output = ()>>(
+        self,
+        errand: F,
+    ) -> impl Future<Output = ()> + use<F> {
         let pending = self.upkeep.errands.subscribe();
-        sync::spawn(async move {
+        async move {
             errand.await;
             drop(pending);
-        });
+        }
     }
 
     pub(crate) async fn sweep(self) {

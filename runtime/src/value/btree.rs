@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, ptr};
 
-use super::{Meter, SessionValue, shrunk};
+use super::{Meter, SessionValue, contains, shrunk};
 
 /// The entries that a node has room for.
 const CAPACITY: usize = 11;
@@ -61,6 +61,8 @@ fn count_nodes<'a, K: 'a>(keys: impl Iterator<Item = &'a K>) -> (usize, usize) {
 
 #[diagnostic::do_not_recommend]
 impl<K: SessionValue + Ord, V: SessionValue> SessionValue for BTreeMap<K, V> {
+    contains!(K, V);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         measure_nodes::<K, V>(self.keys(), meter);
@@ -75,6 +77,8 @@ impl<K: SessionValue + Ord, V: SessionValue> SessionValue for BTreeMap<K, V> {
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue + Ord> SessionValue for BTreeSet<T> {
+    contains!(T);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         measure_nodes::<T, ()>(self.iter(), meter);

@@ -91,6 +91,8 @@ macro_rules! hashed {
             V: $crate::SessionValue,
             S: std::hash::BuildHasher + Send + Sync + 'static,
         {
+            $crate::value::contains!(K, V);
+
             #[inline]
             fn measure(&self, meter: &mut $crate::Meter) {
                 $measure::<K, V>(self.capacity(), self.keys(), meter);
@@ -114,6 +116,8 @@ macro_rules! hashed {
             T: $crate::SessionValue + Eq + std::hash::Hash,
             S: std::hash::BuildHasher + Send + Sync + 'static,
         {
+            $crate::value::contains!(T);
+
             #[inline]
             fn measure(&self, meter: &mut $crate::Meter) {
                 $measure::<T, ()>(self.capacity(), self.iter(), meter);

@@ -6,7 +6,7 @@ use std::num::{NonZero, Saturating, Wrapping};
 use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::{cmp, convert, io, net, process, time};
 
-use super::{Meter, SessionValue, no_heap};
+use super::{Meter, SessionValue, contains, no_heap};
 
 macro_rules! integers {
     ($($int:ty),+) => { no_heap!($($int, NonZero<$int>),+); };
@@ -44,6 +44,8 @@ macro_rules! composite {
     ($(<$($param:ident),+> $ty:ty { $($pattern:pat => [$($part:ident),*]),+ })+) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($param: SessionValue),+> SessionValue for $ty {
+            contains!($($param),+);
+
             const HAS_HEAP: bool = $($param::HAS_HEAP)||+;
 
             #[inline]
@@ -89,6 +91,8 @@ tuples!(a A, b B, c C, d D, e E, f F, g G, h H, i I, j J, k K, l L);
 // Its ends cannot be borrowed mutably, so it does not shrink.
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue> SessionValue for RangeInclusive<T> {
+    contains!(T);
+
     const HAS_HEAP: bool = T::HAS_HEAP;
 
     fn measure(&self, meter: &mut Meter) {

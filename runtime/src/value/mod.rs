@@ -6,6 +6,7 @@ mod hash;
 mod inline;
 mod meter;
 mod opaque;
+mod parts;
 mod pointer;
 mod sequence;
 #[cfg(test)]
@@ -13,8 +14,11 @@ mod tests;
 mod text;
 
 pub use meter::Meter;
-pub(crate) use meter::{MAX_DEPTH, Measurement, measure_mut};
+pub(crate) use meter::{MAX_DEPTH, Measurement, measure, measure_mut};
 pub use opaque::{NotAHandle, Opaque};
+pub use parts::Parts;
+
+use self::parts::contains;
 
 /// Plain data whose heap size is known: what a scoped field may hold.
 ///
@@ -60,6 +64,10 @@ pub trait SessionValue: Send + Sync + 'static {
     ///
     /// The registry never calls this on a value that is nested past [`Meter::MAX_DEPTH`].
     fn shrink(&mut self) {}
+
+    /// Visits the types inside this one. An impl written by hand vouches for its own.
+    #[doc(hidden)]
+    fn parts(_: &mut Parts) {}
 }
 
 /// Implements [`SessionValue`] for types that own no heap memory.

@@ -4,10 +4,12 @@ use std::alloc::Layout;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Meter, SessionValue};
+use super::{Meter, SessionValue, contains};
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue + ?Sized> SessionValue for &'static T {
+    contains!(T);
+
     const HAS_HEAP: bool = false;
 
     fn measure(&self, _: &mut Meter) {}
@@ -18,6 +20,8 @@ impl<T> SessionValue for Cow<'static, T>
 where
     T: SessionValue + ToOwned<Owned: SessionValue> + ?Sized,
 {
+    contains!(T::Owned);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         if let Cow::Owned(owned) = self {
@@ -34,6 +38,8 @@ where
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue + ?Sized> SessionValue for Box<T> {
+    contains!(T);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         meter.add(size_of_val::<T>(self));
@@ -47,6 +53,8 @@ impl<T: SessionValue + ?Sized> SessionValue for Box<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue + ?Sized> SessionValue for Arc<T> {
+    contains!(T);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         let visit = |meter: &mut Meter| {

@@ -3,11 +3,13 @@
 use std::collections::{BinaryHeap, LinkedList, VecDeque};
 use std::mem;
 
-use super::{Meter, SessionValue, shrink_each};
+use super::{Meter, SessionValue, contains, shrink_each};
 
 // The elements of a slice or array lie inline, so they are no level of their own.
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue> SessionValue for [T] {
+    contains!(T);
+
     const HAS_HEAP: bool = T::HAS_HEAP;
 
     #[inline]
@@ -27,6 +29,8 @@ impl<T: SessionValue> SessionValue for [T] {
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue, const N: usize> SessionValue for [T; N] {
+    contains!(T);
+
     const HAS_HEAP: bool = T::HAS_HEAP;
 
     #[inline]
@@ -43,6 +47,8 @@ macro_rules! buffers {
     ($($ty:ident),+) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: SessionValue> SessionValue for $ty<T> {
+            contains!(T);
+
             #[inline]
             fn measure(&self, meter: &mut Meter) {
                 meter.add(self.capacity() * size_of::<T>());
@@ -60,6 +66,8 @@ buffers!(Vec, VecDeque);
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue + Ord> SessionValue for BinaryHeap<T> {
+    contains!(T);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         meter.add(self.capacity() * size_of::<T>());
@@ -75,6 +83,8 @@ impl<T: SessionValue + Ord> SessionValue for BinaryHeap<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: SessionValue> SessionValue for LinkedList<T> {
+    contains!(T);
+
     #[inline]
     fn measure(&self, meter: &mut Meter) {
         meter.add(self.len() * size_of::<(T, [usize; 2])>());

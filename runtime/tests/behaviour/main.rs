@@ -8,6 +8,15 @@ macro_rules! on_any_back_end {
     )*};
 }
 
+/// The same for tests that wait for a limit on time. Here the clock is paused, so a slow machine cannot
+/// reach that limit early.
+macro_rules! on_any_clock {
+    ($($test:item)*) => {$(
+        #[tokio::test(start_paused = true)]
+        $test
+    )*};
+}
+
 mod anywhere;
 mod in_memory;
 mod support;

@@ -45,6 +45,36 @@ pub async fn soon<T>(future: impl Future<Output = T>) -> T {
         .expect("it hung")
 }
 
+/// Spawns a call that cannot finish yet, and gives it time to start waiting.
+///
+/// On a slow machine it may start later. The test then proves less, and still passes.
+pub async fn waiting<T: Debug + Send + 'static>(
+    call: impl Future<Output = T> + Send + 'static,
+) -> impl Future<Output = T> {
+    let mut task = tokio::spawn(call);
+    let early = tokio::time::timeout(Duration::from_millis(100), &mut task).await;
+    assert!(early.is_err(), "it did not wait: {early:?}");
+    async { soon(task).await.unwrap() }
+}
+
+/// An `async move` block that has clones of the variables named.
+#[macro_export]
+macro_rules! with {
+    ($($name:ident),* => $body:expr) => {{
+        $(let $name = $name.clone();)*
+        async move { $body }
+    }};
+}
+
+/// Starts a call with clones of the variables named, and leaves it at its gate.
+#[macro_export]
+macro_rules! paused {
+    ($($name:ident),* => |$gate:ident| $body:expr) => {{
+        $(let $name = $name.clone();)*
+        $crate::support::Paused::start(async move |$gate| $body).await
+    }};
+}
+
 /// Stops a handler in mid-call.
 pub struct Gate {
     reached: oneshot::Sender<()>,
@@ -162,6 +192,50 @@ impl Notes {
         let (notes, run) = (self.clone(), run.clone());
         Paused::start(async move |gate| notes.add_slowly(&run, gate).await).await
     }
+}
+
+/// Two fields of each kind, for handlers that nest.
+#[session_scoped(persist = "pair")]
+#[derive(Clone, Default)]
+pub struct Pair {
+    #[session(inject)]
+    pub a: u32,
+    #[session(inject)]
+    pub b: u32,
+    #[session(inject, opaque)]
+    pub resource_a: u32,
+    #[session(inject, opaque)]
+    pub resource_b: u32,
+}
+
+#[session_scoped]
+impl Pair {
+    pub async fn in_a(&mut self, run: &Run, inner: impl Future<Output = Outcome>) -> Outcome {
+        self.a += 1;
+        self.resource_a += 1;
+        inner.await
+    }
+
+    pub async fn in_b(&mut self, run: &Run, inner: impl Future<Output = Outcome>) -> Outcome {
+        self.b += 1;
+        self.resource_b += 1;
+        inner.await
+    }
+
+    pub async fn both(&mut self, run: &Run) -> Result<(u32, u32), Error> {
+        self.a += 1;
+        self.b += 1;
+        Ok((self.a, self.b))
+    }
+}
+
+pub fn done() -> impl Future<Output = Outcome> {
+    std::future::ready(Ok(()))
+}
+
+pub async fn after(gate: Gate, then: impl Future<Output = Outcome>) -> Outcome {
+    gate.pass().await;
+    then.await
 }
 
 /// What the hooks of a [`Hooked`] saw.

@@ -45,7 +45,10 @@ async fn a_blocking_hook_that_hangs_is_abandoned_and_blocks_no_task() -> Outcome
     hanging.write(&session.run().await?, |n| *n = 1).await?;
 
     let run = session.clear().await?;
-    sessions.sweep().await;
+    // Each waits for `hook_timeout`, which a slow machine may reach before it has looked at the hook.
+    for _ in 0..1000 {
+        sessions.sweep().await;
+    }
     let (failed, value) = (
         sessions.stats().failed_hooks,
         hanging.peek(&run, |n| *n).await,

@@ -19,12 +19,15 @@ use crate::support::{HOOK_TIMEOUT, Outcome, SECOND, assert_empty, suspend};
 struct Tool {
     #[session(init_with)]
     lazy: u8,
-    #[session(inherit = copy, inject)]
+    /// A resource, so that its readers wait.
+    #[session(inherit = copy, inject, opaque, copy_with = u8::clone)]
     first: u8,
     #[session(inherit = copy, inject)]
     second: u8,
     #[session(init_with)]
     hooked: u8,
+    #[session(init_with = slow_zero)]
+    plain_and_lazy: u8,
     #[user(init_with)]
     profile: u8,
 }
@@ -51,6 +54,11 @@ impl Tool {
         sleep(time).await;
         Ok(())
     }
+}
+
+async fn slow_zero(_: &Run) -> Result<u8, Error> {
+    sleep(SECOND).await;
+    Ok(0)
 }
 
 /// A field that is slow to make and slow to drop, and counts the hooks that it is owed.
@@ -94,6 +102,7 @@ impl World {
             lazy: slow_field(&owed),
             first: Scoped::new(),
             second: Scoped::new(),
+            plain_and_lazy: Scoped::new(),
             hooked: slow_field(&owed),
             profile: slow_field(&owed),
         };
@@ -119,6 +128,7 @@ impl World {
     /// Uses every field and the credential, none of which may keep it waiting.
     async fn check_usable(&self, run: &Run) -> Outcome {
         let start = Instant::now();
+        let _turn = run.turn().await?;
         self.tool.write_all(run).await?;
         run.child().await?.end().await?;
         if let Ok(api) = run.capability("api") {
@@ -229,9 +239,18 @@ calls! { world, child;
     handler => world.tool.write_all(&world.run),
     read => world.tool.first.read(&world.run, |_| ()),
     write => world.tool.profile.write(&world.run, |_| ()),
-    peek => world.tool.second.peek(&world.run, |_| ()),
+    peek => world.tool.first.peek(&world.run, |_| ()),
     reset_of_a_held_value => world.tool.first.reset(&world.run),
     reset_with_a_hook => world.tool.hooked.reset(&world.run),
+    first_read_of_a_plain_field => world.tool.plain_and_lazy.read(&world.run, |_| ()),
+    turn => async {
+        let first = world.run.turn().await?;
+        let release = async {
+            sleep(SECOND).await;
+            drop(first);
+        };
+        tokio::join!(world.run.turn(), release).0
+    },
     inject => world.tool.inject(Some(&world.run)),
     make_child => world.run.child(),
     end_child => child.end(),
@@ -269,6 +288,8 @@ async fn the_other_calls_never_wait() -> Outcome {
         let minted = world.user.create().await?;
         let run = world.user.resume(minted.id()).await?.run().await?;
         run.add_credential(Credential::new("api", "secret")).await?;
+        world.tool.second.read(&world.run, |_| ()).await?;
+        world.run.try_turn().await?;
         world.user.sessions().await.map(drop)
     };
     assert!(!advance(std::pin::pin!(calls), 1).await);

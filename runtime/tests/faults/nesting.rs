@@ -6,7 +6,7 @@ use session_scoped::{Credential, DropReason, ErrorKind, Run, Session, Sessions, 
 use tokio::task::yield_now;
 use tokio::time::Instant;
 
-use crate::support::{LOCK_TIMEOUT, Outcome, Reasons, SECOND, kind};
+use crate::support::{Outcome, Reasons, kind};
 
 #[session_scoped]
 #[derive(Default)]
@@ -61,23 +61,4 @@ async fn a_life_cycle_call_does_not_wait_for_the_handler_that_makes_it() -> Outc
         Ok(())
     })
     .await
-}
-
-#[tokio::test(start_paused = true)]
-async fn opposite_lock_orders_end_with_busy() -> Outcome {
-    let (one, two) = (Tool::default(), Tool::default());
-    let run = Sessions::new().run("chat").await?;
-    let start = Instant::now();
-    let forwards = one.around(&run, two.around(&run, async { Ok(()) }));
-    let backwards = two.around(&run, async {
-        tokio::time::sleep(SECOND).await;
-        one.around(&run, async { Ok(()) }).await
-    });
-    let (forwards, backwards) = tokio::join!(forwards, backwards);
-    assert_eq!(kind(forwards), ErrorKind::Busy);
-    backwards?;
-    assert_eq!(start.elapsed(), LOCK_TIMEOUT);
-    assert_eq!(one.calls.read(&run, |n| *n).await?, 2);
-    assert_eq!(two.calls.read(&run, |n| *n).await?, 1);
-    Ok(())
 }

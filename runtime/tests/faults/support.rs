@@ -10,9 +10,8 @@ use session_scoped::{DropReason, Dropped, Error, ErrorKind, Scoped, Sessions};
 pub type Outcome = Result<(), Error>;
 
 pub const SECOND: Duration = Duration::from_secs(1);
-/// The registry's defaults.
+/// The registry's default.
 pub const HOOK_TIMEOUT: Duration = Duration::from_secs(30);
-pub const LOCK_TIMEOUT: Duration = Duration::from_mins(1);
 
 #[track_caller]
 pub fn kind<T: Debug>(outcome: Result<T, Error>) -> ErrorKind {

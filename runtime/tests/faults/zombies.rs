@@ -13,7 +13,8 @@ const TTL: Duration = Duration::from_secs(10);
 #[session_scoped]
 #[derive(Default)]
 struct Tool {
-    #[session(inherit = share, max_bytes = 1000)]
+    /// A resource, and so written in place.
+    #[session(inherit = share, max_bytes = 1000, size = Vec::len)]
     shared: Vec<u8>,
     #[user]
     profile: Vec<u8>,

@@ -2,6 +2,7 @@
 
 mod model;
 mod operation;
+mod overlap;
 mod real;
 
 use std::cell::RefCell;

@@ -77,7 +77,7 @@ fn parallel_opens_find_one_session() {
 fn a_snapshot_and_an_injection_see_whole_writes() {
     explore(|| async {
         let (sessions, tool, run) = set_up().await;
-        // Made in the reverse of the handler's lock order, which is the order a snapshot tries.
+        // `left` is a resource and `right` is plain. They are made in the reverse of their order.
         tool.right.read(&run, |_| ()).await.unwrap();
         tool.left.read(&run, |_| ()).await.unwrap();
         let writer = with!(tool, run => tool.mark_pair(&run, 7).await);

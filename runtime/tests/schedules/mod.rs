@@ -6,4 +6,5 @@ mod contention;
 mod explore;
 mod matrix;
 mod reaping;
+mod snapshots;
 mod tool;

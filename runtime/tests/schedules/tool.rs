@@ -53,13 +53,12 @@ impl Journal {
 
 #[derive(SessionValue)]
 pub struct Log {
-    #[session_value(opaque)]
     field: &'static str,
     pub marks: Vec<u8>,
 }
 
 impl Log {
-    fn new(field: &'static str) -> Self {
+    pub fn new(field: &'static str) -> Self {
         Journal::with(|journal| {
             journal.alive += 1;
             journal.owed_hooks += usize::from(matches!(field, "own" | "left" | "shared" | "lazy"));

@@ -27,6 +27,11 @@ macro_rules! on_any_back_end {
     )*};
 }
 
+/// The server's clock cannot be paused.
+macro_rules! on_any_clock {
+    ($($test:tt)*) => { on_any_back_end!($($test)*); };
+}
+
 #[path = "../behaviour/anywhere/mod.rs"]
 mod anywhere;
 mod dump;
@@ -39,6 +44,7 @@ mod random;
 mod recovery;
 mod replicas;
 mod server;
+mod slow_calls;
 #[path = "../behaviour/support.rs"]
 mod support;
 

@@ -47,6 +47,8 @@ struct Tagged {
     spare: Tags,
     #[session(local)]
     nearby: Tags,
+    #[session]
+    turns: u32,
     #[user]
     personal: Tags,
 }
@@ -77,6 +79,7 @@ impl Tagged {
             spare: Scoped::new().on_drop(hook("spare")),
             copied: Scoped::new(),
             nearby: Scoped::new(),
+            turns: Scoped::new(),
             personal: Scoped::new(),
         }
     }
@@ -84,10 +87,11 @@ impl Tagged {
     async fn write(&mut self, run: &Run, root: &str) -> Result<[(String, usize); 2], Error> {
         let key = run.key().to_string();
         let own = append(&mut self.own, &key);
-        tokio::task::yield_now().await;
-        append(&mut self.nearby, &key);
         append(&mut self.copied, root);
         let shared = append(&mut self.shared, root);
+        // A call that is cancelled here keeps all three.
+        tokio::task::yield_now().await;
+        append(&mut self.nearby, &key);
         Ok([
             (format!("own {key}"), own),
             (format!("shared {root}"), shared),
@@ -129,6 +133,14 @@ impl Host {
         Ok(())
     }
 
+    /// Reads and writes in separate calls, which only the turn keeps together.
+    async fn take_turn(&self, run: &Run) -> Outcome {
+        let _turn = run.turn().await?;
+        let seen = self.tool.turns.read(run, u32::clone).await?;
+        let add = |turns: &mut u32| assert_eq!(std::mem::replace(turns, seen + 1), seen);
+        self.tool.turns.write(run, add).await
+    }
+
     async fn step(&self, elsewhere: &Self, mut rng: Rng) -> Outcome {
         let (user, id) = (USERS[rng.usize(..USERS.len())], IDS[rng.usize(..IDS.len())]);
         let run = self.open(user, id).await?.run().await?;
@@ -159,6 +171,7 @@ impl Host {
             }
             (18..22, Some(user)) => _ = tool.personal.write(&run, |it| append(it, user)).await?,
             (22..26, _) => tool.check_root(&run).await?,
+            (26..30, _) => self.take_turn(&run).await?,
             _ => self.write(&run, &run).await?,
         }
         Ok(())

@@ -9,7 +9,7 @@ use session_scoped::{
 use tokio::task::JoinSet;
 
 use crate::replicas;
-use crate::support::{Hooked, Notes, Outcome, assert_empty, assert_refused, kind, soon};
+use crate::support::{Hooked, Notes, Outcome, assert_empty, assert_refused, kind};
 
 #[session_scoped(persist = "mixed")]
 #[derive(Default)]
@@ -53,36 +53,6 @@ on_any_back_end!(
             (0..300).map(|n| n.to_string()).collect::<Vec<_>>()
         );
         assert_eq!(run.key(), hosts[1].run("a").await?.key());
-        Ok(())
-    }
-
-    async fn a_reader_elsewhere_sees_the_last_commit_and_a_writer_waits() -> Outcome {
-        let builder = Sessions::builder().lock_timeout(Duration::from_millis(1500));
-        let [here, there] = replicas(builder.lease_time(Duration::from_millis(900))).await;
-        let (mine, theirs, run) = (Notes::default(), Notes::default(), there.run("a").await?);
-        let writer = mine.pause_in(&here.run("a").await?).await;
-        assert!(
-            theirs
-                .list(&run)
-                .await
-                .is_err_and(|error| error.kind() == ErrorKind::Busy),
-            "a first use writes"
-        );
-        writer.resume().await?;
-
-        let writer = mine.pause_in(&here.run("a").await?).await;
-        assert_eq!(theirs.list(&run).await?, ["slow"]);
-        writer.resume().await?;
-        assert_eq!(theirs.list(&run).await?, ["slow", "slow"]);
-        Ok(())
-    }
-
-    async fn a_cancelled_writer_writes_nothing_and_lets_go() -> Outcome {
-        let [here, there] = replicas(Sessions::builder().lease_time(Duration::from_hours(1))).await;
-        let (mine, theirs, run) = (Notes::default(), Notes::default(), there.run("a").await?);
-        mine.pause_in(&here.run("a").await?).await.abort().await;
-        soon(theirs.add(&run, "next")).await?;
-        assert_eq!(theirs.list(&run).await?, ["next"]);
         Ok(())
     }
 

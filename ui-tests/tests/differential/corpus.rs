@@ -22,7 +22,23 @@ pub struct Point {
     y: u32,
 }
 
-#[derive(Debug, Default, SessionValue)]
+impl Point {
+    fn sum(&self) -> u32 {
+        self.x + self.y
+    }
+
+    fn shift(&mut self, by: u32) {
+        self.x += by;
+    }
+
+    /// The name is that of a method that only reads.
+    fn get(&mut self) -> u32 {
+        self.y += 1;
+        self.y
+    }
+}
+
+#[derive(Clone, Debug, Default, SessionValue)]
 pub enum Phase {
     #[default]
     Idle,
@@ -39,6 +55,12 @@ macro_rules! twice_over {
     };
 }
 
+macro_rules! double {
+    ($place:expr) => {
+        $place = ($place * 2) % 1000
+    };
+}
+
 /// Adds one to a counter when it is dropped.
 struct Bump<'a>(&'a mut u32);
 
@@ -52,7 +74,7 @@ fn show(value: impl std::fmt::Debug) -> Reply {
     Ok(format!("{value:?}"))
 }
 
-twice! {
+variants! {
     ordinary {
         base: u32,
     }
@@ -90,6 +112,13 @@ twice! {
         fn count_down(&mut self, n: u32) -> u32 {
             self.count += 1;
             if n == 0 { self.total() } else { self.count_down(n / 2) }
+        }
+        fn longest(&mut self) -> usize {
+            self.items.len().max(self.text.len())
+        }
+        #[reads(point)]
+        fn distance(&mut self) -> u32 {
+            self.point.sum()
         }
         @async fn slow_push(&mut self, n: u32) -> usize {
             yield_now().await;
@@ -384,6 +413,81 @@ twice! {
         }
         async fn helper_in_closure(&self, run: &Run, n: u32) -> Reply {
             show((0..n).map(|step| self.total() + step).max())
+        }
+        async fn only_reads_by_known_methods(&mut self, run: &Run, n: u32) -> Reply {
+            yield_now().await;
+            show((self.items.get(n as usize), self.map.contains_key(&n), self.pair.1.1.trim(), self.count.checked_sub(n)))
+        }
+        async fn only_reads_places(&mut self, run: &Run, n: u32) -> Reply {
+            yield_now().await;
+            let (copy, borrow) = (self.grid[0][n as usize % 3], &self.queue);
+            let Point { x, .. } = self.point;
+            if !(self.flag) && (self.count + n).is_power_of_two() {
+                return show((*self.boxed).min(x));
+            }
+            show((copy, borrow, n * *self.boxed, self.count == n))
+        }
+        async fn only_reads_in_patterns(&mut self, run: &Run, _n: u32) -> Reply {
+            yield_now().await;
+            match self.phase {
+                Phase::Busy { ref steps } => show(steps),
+                _ => show(matches!(self.maybe, Some(ref text) if text.len() > 1)),
+            }
+        }
+        async fn only_reads_in_macros(&mut self, run: &Run, _n: u32) -> Reply {
+            let mut text = String::new();
+            write!(text, "{}", self.text)?;
+            tokio::select! {
+                () = yield_now() => Ok(format!("{text} {} {:?}", self.count, &self.set)),
+            }
+        }
+        async fn only_reads_through_helpers(&mut self, run: &Run, _n: u32) -> Reply {
+            yield_now().await;
+            show((self.total(), self.longest(), self.distance()))
+        }
+        #[reads(point)]
+        async fn only_reads_as_declared(&mut self, run: &Run, _n: u32) -> Reply {
+            yield_now().await;
+            show(self.point.sum())
+        }
+        #[writes(point)]
+        async fn writes_as_declared(&mut self, run: &Run, n: u32) -> Reply {
+            yield_now().await;
+            self.point.shift(n);
+            show(self.point.x)
+        }
+        #[writes(point)]
+        async fn writes_by_a_misleading_name(&mut self, run: &Run, _n: u32) -> Reply {
+            show(self.point.get())
+        }
+        async fn unclear_and_cannot_suspend(&mut self, run: &Run, n: u32) -> Reply {
+            let unpolled = async { yield_now().await };
+            drop(unpolled);
+            self.point.shift(n);
+            show(self.point.x)
+        }
+        async fn unclear_beside_a_write(&mut self, run: &Run, n: u32) -> Reply {
+            yield_now().await;
+            self.point.y = n;
+            show(self.point.sum())
+        }
+        #[writes(count)]
+        async fn writes_in_an_unknown_macro(&mut self, run: &Run, _n: u32) -> Reply {
+            double!(self.count);
+            show(self.count)
+        }
+        async fn writes_through_parentheses(&mut self, run: &Run, n: u32) -> Reply {
+            yield_now().await;
+            (self.items).push(n);
+            *(&mut *self.boxed) += 1;
+            (self.point.x) = n;
+            (*self.queue.make_contiguous()).reverse();
+            show(self.items.len())
+        }
+        async fn writes_one_and_reads_another(&mut self, run: &Run, _n: u32) -> Reply {
+            yield_now().await;
+            self.count = self.items.len() as u32;
+            show(self.count)
         }
         async fn handlers_in_turn(&mut self, run: &Run, n: u32) -> Reply {
             self.assign(run, n).await?;

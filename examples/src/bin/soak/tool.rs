@@ -136,6 +136,7 @@ impl Tool {
     }
 
     /// The caller counts this one, because it must vanish if the call turns out stale.
+    #[writes(profile)]
     pub async fn write_profile(&mut self, run: &Run, user: Owner) -> Result<(), Error> {
         *self.profile.claim(user) += 1;
         yield_now().await;

@@ -3,8 +3,10 @@
 //! Tokens, not syntax, so that the arguments of `format!` and `select!` are covered too.
 //! A use that is missed still names a `Scoped<T, _>`, so it fails to compile.
 
+mod known;
 mod rebind;
 mod scan;
+mod suspension;
 mod tokens;
 mod usage;
 
@@ -12,6 +14,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt};
 
 pub use self::rebind::may_rebind;
+pub use self::suspension::may_suspend;
 pub use self::usage::Usage;
 use crate::manifest::Manifest;
 use crate::syntax;
@@ -65,7 +68,7 @@ pub trait Rewrite {
 
 impl Body {
     pub fn scan(tokens: TokenStream, manifest: &Manifest) -> Self {
-        scan::scan(tokens, manifest, false)
+        scan::scan(tokens, manifest, None)
     }
 
     pub fn mentions(&self) -> Vec<&Mention> {
@@ -87,6 +90,17 @@ impl Body {
             Node::Fork(fork) => Some(fork),
             _ => None,
         })
+    }
+
+    /// Gives the bare places at the top of this group the use that is made of the group.
+    fn use_places_as(&mut self, usage: Usage) {
+        for node in &mut self.0 {
+            if let Node::Mention(mention) = node
+                && mention.usage == Usage::Place
+            {
+                mention.usage = usage;
+            }
+        }
     }
 
     /// What `pick` finds at any depth, in source order.

@@ -1,13 +1,13 @@
 //! Finds the mentions, calls and forks in a stream of tokens.
 
-use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 
 use super::tokens::{is_group, is_punct, is_word, operator};
 use super::usage::{self, Usage};
-use super::{Body, Call, Fork, Mention, Node};
+use super::{Body, Call, Fork, Mention, Node, known};
 use crate::manifest::Manifest;
 
-pub fn scan(stream: TokenStream, manifest: &Manifest, in_macro: bool) -> Body {
+pub fn scan(stream: TokenStream, manifest: &Manifest, in_macro: Option<&Ident>) -> Body {
     let tokens: Vec<_> = stream.into_iter().collect();
     let scanner = Scanner { manifest, in_macro };
     let mut nodes = Vec::new();
@@ -21,15 +21,15 @@ pub fn scan(stream: TokenStream, manifest: &Manifest, in_macro: bool) -> Body {
 
 struct Scanner<'a> {
     manifest: &'a Manifest,
-    /// Whether these tokens are directly between a macro's delimiters.
-    in_macro: bool,
+    /// The macro between whose delimiters these tokens directly are.
+    in_macro: Option<&'a Ident>,
 }
 
 impl Scanner<'_> {
     /// Adds the nodes for the start of `rest`, and says how many tokens they cover.
     fn step(&self, before: &[TokenTree], rest: &[TokenTree], nodes: &mut Vec<Node>) -> usize {
         let found = match &rest[0] {
-            TokenTree::Group(group) => Some((self.group(before, group), 1)),
+            TokenTree::Group(group) => Some((self.group(before, group, &rest[1..]), 1)),
             TokenTree::Ident(word) => match word.to_string().as_str() {
                 "self" => self.call(rest, 2).or_else(|| self.mention(before, rest)),
                 "Self" => self.call(rest, 3),
@@ -40,7 +40,7 @@ impl Scanner<'_> {
                 }
                 _ => fork(before, rest),
             },
-            TokenTree::Punct(_) if self.in_macro => {
+            TokenTree::Punct(_) if self.in_macro.is_some() => {
                 nodes.extend(self.shorthand_label(before, rest).into_iter().flatten());
                 None
             }
@@ -51,14 +51,20 @@ impl Scanner<'_> {
         length
     }
 
-    fn group(&self, before: &[TokenTree], group: &Group) -> Node {
-        let is_macro = matches!(before, [.., TokenTree::Ident(_), bang] if is_punct(bang, '!'));
-        let inner = scan(group.stream(), self.manifest, is_macro);
+    fn group(&self, before: &[TokenTree], group: &Group, after: &[TokenTree]) -> Node {
+        let mut inner = scan(group.stream(), self.manifest, known::macro_before(before));
         if inner.0.iter().all(|node| matches!(node, Node::Token(_))) {
-            Node::Token(group.clone().into())
-        } else {
-            Node::Group(group.clone(), inner)
+            return Node::Token(group.clone().into());
         }
+        if group.delimiter() != Delimiter::Brace && starts_expression(before) {
+            // As in `(*self.list).push(1)` and `(self.a, self.b) = pair`.
+            match Usage::of(before, after, self.in_macro) {
+                Usage::Write => inner.use_places_as(Usage::LikelyWrite),
+                usage if is_one_place(group) => inner.use_places_as(usage),
+                _ => {}
+            }
+        }
+        Node::Group(group.clone(), inner)
     }
 
     fn mention(&self, before: &[TokenTree], rest: &[TokenTree]) -> Option<(Node, usize)> {
@@ -110,7 +116,7 @@ impl Scanner<'_> {
             name: name.clone(),
             turbofish: turbofish.to_vec(),
             parens: parens.clone(),
-            arguments: scan(parens.stream(), self.manifest, false),
+            arguments: scan(parens.stream(), self.manifest, None),
         };
         Some((Node::Call(call), prefix.len() + turbofish.len() + 2))
     }
@@ -153,6 +159,22 @@ fn fork(before: &[TokenTree], rest: &[TokenTree]) -> Option<(Node, usize)> {
         let (run, dot, child) = (run.clone(), dot.clone(), child.clone());
         (Node::Fork(Fork { run, dot, child }), 3)
     })
+}
+
+/// Whether a group after `before` stands by itself, and is no list of arguments or index.
+fn starts_expression(before: &[TokenTree]) -> bool {
+    match before.last() {
+        Some(TokenTree::Ident(word)) => known::is_keyword(word),
+        Some(TokenTree::Group(group)) => group.delimiter() == Delimiter::Brace,
+        _ => known::macro_before(before).is_none(),
+    }
+}
+
+/// Whether `group` holds only a field or a part of one, which may be dereferenced.
+fn is_one_place(group: &Group) -> bool {
+    let tokens = group.stream().into_iter();
+    let tokens: Vec<_> = tokens.skip_while(|token| is_punct(token, '*')).collect();
+    matches!(&tokens[..], [this, path @ ..] if is_word(this, "self") && usage::projections(path) == path.len())
 }
 
 fn starts_with_self(arguments: &Group) -> bool {

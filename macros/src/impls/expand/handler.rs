@@ -24,15 +24,20 @@ pub fn expand(method: &Method, role: Role, graph: &Graph) -> TokenStream {
     let label = format!("{}::{}", graph.owner, syntax::plain_name(method.name()));
     let output = signature::nameable_output(&sig);
 
-    let (access, view) = if method.is_mutable() {
-        (quote!(write), quote!(get_mut))
+    let receiver = if method.is_mutable() {
+        quote!(mutable)
     } else {
-        (quote!(read), quote!(get))
+        quote!(shared)
     };
     let (mut fields, mut holds, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
     for place in places.iter() {
         let (hold, scoped) = (&place.local, &place.scoped);
-        fields.push(quote_spanned!(span=> #private::field(#scoped)));
+        let (access, view) = if place.is_written {
+            (quote!(write), quote!(get_mut))
+        } else {
+            (quote!(read), quote!(get))
+        };
+        fields.push(quote_spanned!(span=> #private::Use::#access(#private::field(#scoped))));
         bindings.push(places.bind(&place, &quote_spanned!(span=> #hold.#view(#scoped))));
         holds.push(place.local);
     }
@@ -47,18 +52,25 @@ pub fn expand(method: &Method, role: Role, graph: &Graph) -> TokenStream {
     let typed = quote_spanned!(span=> if false { return #private::placeholder::<#output>(); });
     // The compiler names a closure's variables only if the closure is the user's.
     let (argument, unpack) = places.closure_argument(&holds);
-    let body = quote_spanned! {method.function.body.span()=>
-        async move |#argument| { #typed #unpack #parameters #(#bindings)* #statements }
+    // If the guess that it cannot suspend is wrong, a plain closure does not compile.
+    let body_span = method.function.body.span();
+    let (call, asyncness) = if method.may_suspend || role == Role::HandlerIfResult {
+        (quote!(call_async), Some(quote_spanned!(body_span=> async)))
+    } else {
+        (quote!(call), None)
     };
-    let handler = quote_spanned!(span=> #private::Handler::#access(#run, #label, [#(#fields),*]));
+    let body = quote_spanned! {body_span=>
+        #asyncness move |#argument| { #typed #unpack #parameters #(#bindings)* #statements }
+    };
+    let plan = quote_spanned!(span=> move || #private::Plan::#receiver(#label, [#(#fields),*]));
     let statements = if role == Role::HandlerIfResult {
         quote_spanned! {span=>
             #[allow(unused_imports)]
             use #private::NotAResult as _;
-            #handler.call_if_result(#private::Output::<#output>::REFUSE, #body) #wait
+            #private::call_if_result(#run, #plan, #private::Output::<#output>::REFUSE, #body) #wait
         }
     } else {
-        quote_spanned!(span=> #handler.call(<#output as #private::HandlerResult>::refuse, #body) #wait)
+        quote_spanned!(span=> #private::#call(#run, #plan, <#output as #private::HandlerResult>::refuse, #body) #wait)
     };
     let (lints, handler) = (lints(method), rebuild(method, &sig, &statements));
     quote!(#lints #handler)

@@ -34,13 +34,13 @@ pub fn expand(method: &Method, graph: &Graph) -> TokenStream {
         borrow.lifetime = Some(lifetime.clone());
         borrow.share(&mut sig);
     }
-    let (mutability, view) = if method.is_mutable() {
-        (Some(quote!(mut)), quote!(lent_mut))
-    } else {
-        (None, quote!(lent))
-    };
     let mut statements = TokenStream::new();
     for (index, place) in places.iter().enumerate() {
+        let (mutability, view) = if place.is_written {
+            (Some(quote!(mut)), quote!(lent_mut))
+        } else {
+            (None, quote!(lent))
+        };
         let (lent, scoped) = (format_ident!("__field{index}", span = span), &place.scoped);
         sig.inputs
             .push(parse_quote_spanned!(span=> #lent: &#lifetime #mutability #private::Lent));

@@ -12,7 +12,7 @@ use crate::impls::body::{Call, Mention, Rewrite, Usage};
 use crate::impls::graph::Graph;
 use crate::impls::method::Method;
 use crate::impls::signature::Borrow;
-use crate::impls::writes;
+use crate::impls::{effects, writes};
 use crate::syntax::{self, generated};
 
 /// The scoped fields that one method can reach, each through a local variable.
@@ -32,6 +32,8 @@ pub struct Place {
     pub local: Ident,
     /// `&self.todos`, the `Scoped` itself.
     pub scoped: TokenStream,
+    /// Whether the local is a mutable reference.
+    pub is_written: bool,
 }
 
 impl<'a> Places<'a> {
@@ -48,7 +50,14 @@ impl<'a> Places<'a> {
         };
         for position in graph.fields(method) {
             let field = syntax::plain_name(&graph.manifest.fields[position].name);
-            let name = places.unused_name(format!("self_{field}"));
+            // If the method writes it after all, this name is all of ours that the compiler shows.
+            let is_taken_as_read = method.is_mutable() && !effects::writes(method, position, graph);
+            let hint = if is_taken_as_read {
+                "_without_writes_attribute"
+            } else {
+                ""
+            };
+            let name = places.unused_name(format!("self_{field}{hint}"));
             places.locals.insert(position, name);
         }
         places
@@ -65,7 +74,7 @@ impl<'a> Places<'a> {
         name
     }
 
-    /// In lock order.
+    /// In declaration order.
     pub fn iter(&self) -> impl Iterator<Item = Place> {
         let mentions = self.method.body.mentions();
         self.locals.iter().map(move |(&position, local)| {
@@ -80,8 +89,13 @@ impl<'a> Places<'a> {
             Place {
                 local: Ident::new(local, self.self_span),
                 scoped: quote_spanned!(generated(span)=> &#this.#name),
+                is_written: self.is_written(position),
             }
         })
+    }
+
+    fn is_written(&self, position: usize) -> bool {
+        self.forgiving || effects::writes(self.method, position, self.graph)
     }
 
     /// The pattern for the closure's argument, and the statement that takes it apart into `locals`.
@@ -109,6 +123,12 @@ impl<'a> Places<'a> {
                 quote_spanned!(self.self_span=> #and *(#value))
             }
             _ => value.clone(),
+        };
+        // A write to a field that is taken to be read would get advice to give `self` a type.
+        let (local, value) = if self.method.is_mutable() && !place.is_written {
+            (quote!((#local,)), quote!((#value,)))
+        } else {
+            (quote!(#local), value)
         };
         // A statement that names the field may be configured out.
         quote_spanned! {generated(self.self_span)=>
@@ -170,8 +190,8 @@ impl Rewrite for Places<'_> {
         let lend = |position| {
             let local = self.local(position, span);
             match (
-                callee.is_mutable(),
-                self.method.is_mutable() || self.forgiving,
+                effects::writes(callee, position, self.graph),
+                self.is_written(position),
             ) {
                 (false, _) => quote_spanned!(span=> &*#local),
                 (true, true) => quote_spanned!(span=> &mut *#local),

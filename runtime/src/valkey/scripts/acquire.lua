@@ -1,12 +1,13 @@
 -- Checks that a generation is live, leases all of a writer's values or none, and returns them.
 --
--- From the fourth on, the arguments name records: `g|`, `b|`, each value's `m|`, each value's `v|`.
-local holder, lease, byte_limit = ARGV[1], ARGV[2], tonumber(ARGV[3])
-local fields = (#ARGV - 5) / 2
+-- From the fifth on, the arguments name records: `g|`, `b|`, each leased value's `m|`, and then the
+-- `v|` of those and of the values that the writer only reads. `busy` comes with the position of the
+-- first value that is in the way.
+local holder, lease, byte_limit, fields = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 -- How long a refused writer keeps its claim to go next. It asks again well within that.
-local TURN = 250
+local CLAIM = 250
 
-local found = call('HMGET', DATA, unpack(ARGV, 4))
+local found = call('HMGET', DATA, unpack(ARGV, 5))
 if not found[1] then
   return { 'stale' }
 elseif byte_limit and (tonumber(found[2]) or 0) > byte_limit then
@@ -14,35 +15,35 @@ elseif byte_limit and (tonumber(found[2]) or 0) > byte_limit then
 end
 
 local clock = call('TIME')
-local now, is_held = clock[1] * 1000 + clock[2] / 1000, false
+local now, held = clock[1] * 1000 + clock[2] / 1000, nil
 for i = 3, 2 + fields do
   if found[i] then
     local other, expires, next, next_expires = struct.unpack(LEASE, found[i])
     if other ~= holder then
       if next ~= holder and next_expires > now then
-        return { 'busy' }
+        return { 'busy', { tostring(i - 3) } }
       end
-      is_held = is_held or expires > now
+      held = held or (expires > now and i)
     end
   end
 end
 
+if held then
+  -- Without a claim, a replica with a long queue of its own would starve the others. A claim on a
+  -- free value would keep it from the very call that this one waits for.
+  local other, expires, _, _, rest = struct.unpack(LEASE, found[held])
+  local claimed = struct.pack(LEASE, other, expires, holder, now + CLAIM)
+  call('HSET', DATA, ARGV[4 + held], claimed .. found[held]:sub(rest))
+  return { 'busy', { tostring(held - 3) } }
+end
+
 for i = 3, 2 + fields do
-  local name, packed = ARGV[3 + i], found[i]
-  if not packed then
-    call('ZADD', KEYS[2], 0, 'f' .. name:sub(2))
-    packed = struct.pack(META, '', 0, '', 0, 0, '', '')
-  end
-  local other, expires, next, next_expires, size, flags, receipts = struct.unpack(META, packed)
-  if is_held then
-    -- Without this, a replica with a long queue of its own would starve the others.
-    next, next_expires = holder, now + TURN
+  local name, size, flags, receipts = ARGV[4 + i], 0, '', ''
+  if found[i] then
+    size, flags, receipts = select(5, struct.unpack(META, found[i]))
   else
-    other, expires, next, next_expires = holder, now + lease, '', 0
+    call('ZADD', KEYS[2], 0, 'f' .. name:sub(2))
   end
-  call('HSET', DATA, name, struct.pack(META, other, expires, next, next_expires, size, flags, receipts))
+  call('HSET', DATA, name, struct.pack(META, holder, now + lease, '', 0, size, flags, receipts))
 end
-if is_held then
-  return { 'busy' }
-end
-return fields == 1 and found[4] or { 'ok', { unpack(found, 3 + fields) } }
+return #found == 4 and found[4] or { 'ok', { unpack(found, 3 + fields) } }

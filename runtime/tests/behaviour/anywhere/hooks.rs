@@ -128,6 +128,25 @@ on_any_back_end!(
         Ok(())
     }
 
+    async fn a_hook_may_call_back_in() -> Outcome {
+        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
+        let (registry, record) = (sessions.clone(), log.record());
+        let own = Scoped::new().on_drop(async move |value, dropped| {
+            registry.open("a").await.unwrap().end().await.unwrap();
+            registry.sweep().await;
+            record(value, dropped);
+        });
+        let (tool, root) = (Hooked { own, ..tool }, sessions.run("a").await?);
+        let child = root.child().await?;
+        tool.set(&child, "child").await?;
+        soon(child.end()).await?;
+        log.assert(&[("child", Ended)]);
+        assert!(!root.is_live());
+        Ok(())
+    }
+);
+
+on_any_clock!(
     async fn a_hook_that_panics_or_hangs_stops_no_other() -> Outcome {
         let sessions =
             crate::build(Sessions::builder().hook_timeout(Duration::from_millis(300))).await;
@@ -157,23 +176,6 @@ on_any_back_end!(
         })
         .await;
         log.assert(&[("fine", Ended), ("fine", Ended)]);
-        Ok(())
-    }
-
-    async fn a_hook_may_call_back_in() -> Outcome {
-        let (sessions, (tool, log)) = (with_defaults().await, Hooked::new());
-        let (registry, record) = (sessions.clone(), log.record());
-        let own = Scoped::new().on_drop(async move |value, dropped| {
-            registry.open("a").await.unwrap().end().await.unwrap();
-            registry.sweep().await;
-            record(value, dropped);
-        });
-        let (tool, root) = (Hooked { own, ..tool }, sessions.run("a").await?);
-        let child = root.child().await?;
-        tool.set(&child, "child").await?;
-        soon(child.end()).await?;
-        log.assert(&[("child", Ended)]);
-        assert!(!root.is_live());
         Ok(())
     }
 );

@@ -7,6 +7,9 @@ use crate::support::{
     Hooked, Notes, Outcome, assert_empty, assert_refused, kind, soon, with_defaults,
 };
 
+/// Long enough for a few calls on a store, whose clock keeps running.
+const TTL: Duration = Duration::from_secs(3);
+
 #[session_scoped(persist = "capped")]
 #[derive(Default)]
 struct Capped {
@@ -132,7 +135,9 @@ on_any_back_end!(
         notes.own.reset(&one).await?;
         notes.add(&two, "fine").await
     }
+);
 
+on_any_clock!(
     async fn the_least_recently_used_session_is_evicted() -> Outcome {
         let pause = || tokio::time::sleep(Duration::from_millis(20));
         let builder = || Sessions::builder().evict_after(Duration::from_millis(1));
@@ -161,7 +166,7 @@ on_any_back_end!(
     }
 
     async fn idle_sessions_and_users_expire_by_themselves() -> Outcome {
-        let sessions = crate::build(Sessions::builder().idle_ttl(Duration::from_millis(800))).await;
+        let sessions = crate::build(Sessions::builder().idle_ttl(TTL)).await;
         let ((tool, log), root) = (Hooked::new(), sessions.user("u")?.run("a").await?);
         let child = root.child().await?;
         tool.set(&root, "root").await?;
@@ -182,10 +187,10 @@ on_any_back_end!(
     }
 
     async fn a_call_longer_than_the_ttl_survives() -> Outcome {
-        let sessions = crate::build(Sessions::builder().idle_ttl(Duration::from_millis(800))).await;
+        let sessions = crate::build(Sessions::builder().idle_ttl(TTL)).await;
         let (notes, run) = (Notes::default(), sessions.run("a").await?);
         let call = notes.pause_in(&run).await;
-        tokio::time::sleep(Duration::from_millis(1200)).await;
+        tokio::time::sleep(TTL * 3 / 2).await;
         sessions.sweep().await;
         call.resume().await?;
         sessions.sweep().await;

@@ -1,5 +1,6 @@
-//! What holds on every back end. These tests use real time, as a store does.
+//! What holds on every back end.
 
+mod cancellation;
 mod children;
 mod credentials;
 mod fields;
@@ -10,4 +11,7 @@ mod injection;
 mod limits;
 #[cfg(feature = "memory")]
 mod memory;
+mod nesting;
+mod snapshots;
+pub mod turns;
 pub mod waiting;

@@ -12,6 +12,8 @@ struct Nesting {
     copied: u32,
     #[session(inherit = share)]
     shared: u32,
+    #[session(opaque)]
+    resource: u32,
 }
 
 #[session_scoped]
@@ -30,7 +32,16 @@ impl Nesting {
         run: &Run,
         inner: impl Future<Output = T>,
     ) -> Result<T, Error> {
-        std::hint::black_box(self.shared);
+        std::hint::black_box((self.shared, self.resource));
+        Ok(inner.await)
+    }
+
+    async fn while_sharing<T>(
+        &mut self,
+        run: &Run,
+        inner: impl Future<Output = T>,
+    ) -> Result<T, Error> {
+        self.shared += 1;
         Ok(inner.await)
     }
 }
@@ -71,13 +82,6 @@ on_any_back_end!(
         Ok(())
     }
 
-    async fn a_cancelled_handler_lets_go() -> Outcome {
-        let (sessions, notes) = (with_defaults().await, Notes::default());
-        let run = sessions.run("a").await?;
-        notes.pause_in(&run).await.abort().await;
-        soon(notes.add(&run, "next")).await
-    }
-
     async fn a_wait_ends_with_busy() -> Outcome {
         let sessions =
             crate::build(Sessions::builder().lock_timeout(Duration::from_millis(50))).await;
@@ -103,7 +107,8 @@ on_any_back_end!(
             tool.while_writing(&run, copied.read(&run, |_| ())).await?,
             tool.while_writing(&run, copied.write(&run, |_| ())).await?,
             tool.while_writing(&run, copied.reset(&run)).await?,
-            tool.while_reading(&run, shared.read(&run, |_| ())).await?,
+            tool.while_reading(&run, tool.resource.read(&run, |_| ()))
+                .await?,
             tool.while_reading(&run, shared.write(&child, |_| ()))
                 .await?,
         ];
@@ -116,11 +121,15 @@ on_any_back_end!(
             "child",
         );
         assert_refused(
-            tool.while_reading(&run, child.child()).await?,
+            tool.while_sharing(&run, child.child()).await?,
             ErrorKind::Reentrant,
             "child",
         );
 
+        // A snapshot is in no reader's way.
+        tool.while_reading(&run, shared.read(&run, |_| ()))
+            .await??;
+        drop(tool.while_reading(&run, child.child()).await??);
         tool.while_writing(&run, copied.write(&other, |_| ()))
             .await??;
         tool.while_writing(&run, shared.write(&run, |_| ()))

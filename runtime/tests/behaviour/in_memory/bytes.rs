@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use session_scoped::{ErrorKind, Inject, Scoped, SessionValue, Sessions, session_scoped};
+use session_scoped::{ErrorKind, Inject, Run, Scoped, SessionValue, Sessions, session_scoped};
 
 use crate::support::{Notes, Outcome, assert_empty, assert_refused, kind};
 
@@ -88,17 +88,32 @@ fn abandoned_sessions_give_their_memory_back() {
 }
 
 #[test]
-fn a_call_with_the_run_in_hand_does_not_allocate() {
-    let (runtime, sessions, count) = (paused_runtime(), Sessions::new(), Scoped::<u64>::new());
-    let run = runtime.block_on(sessions.run("a")).unwrap();
-    let call = || {
-        runtime
-            .block_on(count.write(&run, |count| *count += 1))
-            .unwrap();
-        runtime.block_on(count.read(&run, |_| ())).unwrap();
-    };
-    call();
-    assert_eq!(allocation_counter::measure(call).count_total, 0);
+fn a_call_that_cannot_suspend_does_not_allocate() {
+    for len in [10, 100_000] {
+        let (runtime, sessions, notes) = (paused_runtime(), Sessions::new(), Notes::default());
+        let run = runtime.block_on(sessions.run("a")).unwrap();
+        let fill = |own: &mut Vec<String>| own.resize(len, "note".into());
+        runtime.block_on(notes.own.write(&run, fill)).unwrap();
+        let call = || {
+            runtime.block_on(notes.swap_ends(&run)).unwrap();
+            runtime
+                .block_on(notes.own.write(&run, |own| own.swap(0, 1)))
+                .unwrap();
+            runtime.block_on(notes.own.read(&run, |_| ())).unwrap();
+        };
+        call();
+        let calls = allocation_counter::measure(|| (0..2000).for_each(|_| call()));
+        assert_eq!(calls.count_total, 0, "with {len} elements");
+    }
+}
+
+#[session_scoped]
+impl Notes {
+    async fn swap_ends(&mut self, run: &Run) -> Outcome {
+        let last = self.own.len() - 1;
+        self.own.swap(0, last);
+        Ok(())
+    }
 }
 
 #[tokio::test(start_paused = true)]

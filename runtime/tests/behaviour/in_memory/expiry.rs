@@ -99,21 +99,25 @@ async fn every_kind_of_call_in_flight_holds_off_expiry() -> Outcome {
     Ok(())
 }
 
-#[tokio::test]
-async fn a_hot_session_expires_once_it_goes_quiet() -> Outcome {
-    let sessions = Sessions::builder()
-        .idle_ttl(Duration::from_millis(300))
-        .build();
-    let (notes, run) = (Notes::default(), sessions.run("a").await?);
-    for _ in 0..100 {
-        notes.add(&run, "busy").await?;
-    }
-    let quiet_since = std::time::Instant::now();
-    crate::support::soon(run.stale()).await;
-    assert!(
-        quiet_since.elapsed() >= Duration::from_millis(300),
-        "it expired early"
-    );
+/// The background task gets no chance to run between the calls and the sweep.
+#[test]
+fn a_busy_session_expires_although_its_runtime_stood_still() -> Outcome {
+    let ttl = Duration::from_millis(20);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .unwrap();
+    let (sessions, notes) = (Sessions::builder().idle_ttl(ttl).build(), Notes::default());
+    runtime.block_on(async {
+        for _ in 0..40 {
+            // A slow machine may let it expire in between, and then the look-up opens another.
+            _ = notes.add(&sessions.run("a").await?, "busy").await;
+        }
+        Ok::<_, Error>(())
+    })?;
+    std::thread::sleep(ttl * 10);
+    runtime.block_on(sessions.sweep());
+    assert_empty(&sessions);
     Ok(())
 }
 

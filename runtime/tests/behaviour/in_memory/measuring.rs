@@ -1,7 +1,7 @@
 //! When a value is measured: often enough for the limits, and no more.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use session_scoped::{
     Builder, ErrorKind, Meter, Run, Scoped, SessionValue, Sessions, session_scoped,
@@ -10,12 +10,10 @@ use session_scoped::{
 use crate::support::{Outcome, kind};
 
 const LARGE: usize = 100_000;
-/// After this long, a write to a value of that size measures it.
-const DUE: Duration = Duration::from_micros(3200);
 
 thread_local! {
-    /// How often a [`Lines`] was walked, and how long that took.
-    static WALKS: Cell<(u128, Duration)> = Cell::default();
+    /// How often a [`Lines`] was walked.
+    static WALKS: Cell<usize> = Cell::default();
 }
 
 #[derive(Default)]
@@ -23,9 +21,8 @@ struct Lines(Vec<String>);
 
 impl SessionValue for Lines {
     fn measure(&self, meter: &mut Meter) {
-        let (start, (count, spent)) = (Instant::now(), WALKS.get());
         self.0.measure(meter);
-        WALKS.set((count + 1, spent + start.elapsed()));
+        WALKS.set(WALKS.get() + 1);
     }
 }
 
@@ -61,48 +58,47 @@ async fn a_small_value_is_measured_at_every_write() -> Outcome {
     for _ in 0..200 {
         it.set(0, 1).await?;
     }
-    assert_eq!(WALKS.get().0, 200);
+    assert_eq!(WALKS.get(), 200);
     Ok(())
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_burst_of_small_writes_rarely_walks_a_large_value() -> Outcome {
-    let (it, start) = (Setup::new(Sessions::builder(), LARGE).await, Instant::now());
-    for line in 0..500 {
-        it.set(line, 10).await?;
-    }
-    // The bound allows for however slow this machine is, and for learning the rate of growth.
-    let (walks, walking) = WALKS.get();
-    let fell_due = start.elapsed().saturating_sub(walking).as_nanos() / DUE.as_nanos();
-    assert!(walks <= fell_due + 2, "{walks} walks, {fell_due} due");
-    Ok(())
-}
-
-/// Paused time keeps a session from counting as busy.
-async fn a_write_after_a_pause_is_measured_within(writes: usize) -> Outcome {
+async fn a_large_value_is_walked_at_one_write_for_every_64_elements() -> Outcome {
     let it = Setup::new(Sessions::builder(), LARGE).await;
-    for burst in [50, 51, 52] {
-        for _ in 0..burst {
-            it.set(0, 0).await?;
+    for walks in 0..3 {
+        for line in 0..LARGE / 64 {
+            it.set(line, 10).await?;
         }
-        std::thread::sleep(DUE);
-        let before = it.sessions.stats().bytes;
-        for _ in 0..writes {
-            it.set(burst, 1000).await?;
-        }
-        assert_eq!(it.sessions.stats().bytes, before + 1000);
+        assert_eq!(WALKS.get(), walks);
+        it.set(0, 10).await?;
     }
     Ok(())
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_write_after_a_pause_is_measured() -> Outcome {
-    a_write_after_a_pause_is_measured_within(1).await
+async fn a_cap_refuses_the_same_write_at_any_pace() -> Outcome {
+    let mut accepted = Vec::new();
+    for pause in [Duration::ZERO, Duration::from_mins(1)] {
+        let it = Setup::new(Sessions::builder().max_value_bytes(1 << 20), 6400).await;
+        let mut line = 0;
+        while it.set(line, 50_000).await.is_ok() {
+            line += 1;
+            tokio::time::advance(pause).await;
+        }
+        accepted.push(line);
+    }
+    assert_eq!(accepted, [6400 / 64 + 1; 2]);
+    Ok(())
 }
 
-#[tokio::test]
-async fn a_busy_session_notices_a_pause_within_eight_writes() -> Outcome {
-    a_write_after_a_pause_is_measured_within(8).await
+#[tokio::test(start_paused = true)]
+async fn a_write_that_was_not_measured_soon_counts_against_the_totals() -> Outcome {
+    let it = Setup::new(Sessions::builder().max_bytes_per_user(8 << 20), LARGE).await;
+    it.set(0, 8 << 20).await?;
+    assert_eq!(WALKS.get(), 0);
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    assert_eq!(kind(it.set(1, 1).await), ErrorKind::Full);
+    Ok(())
 }
 
 #[tokio::test(start_paused = true)]

@@ -6,6 +6,8 @@ mod expiry;
 mod look_ups;
 mod measuring;
 mod ownership;
+mod plain;
+mod queueing;
 mod snapshots;
 mod types;
 

@@ -105,7 +105,8 @@ async fn writes_before_a_cancellation_stay_and_stale_handles_keep_no_value() -> 
     let mut never_polled = pin!(tool.hang(&run, &witness));
     assert!(never_polled.as_mut().poll(cx).is_pending());
     sessions.user("u")?.forget().await?;
-    assert_eq!(Arc::strong_count(&witness), 2, "its holder has not let go");
+    let held = Arc::strong_count(&witness) - 1;
+    assert_eq!(held, 2, "the call still has the last commit and its draft");
     assert_eq!(kind(never_polled.await), ErrorKind::Stale);
     assert_eq!(Arc::strong_count(&witness), 1);
     assert_empty(&sessions);

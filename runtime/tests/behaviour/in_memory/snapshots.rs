@@ -1,4 +1,4 @@
-//! A child that has to wait for its parent's `copy` fields.
+//! A child that has to wait for its parent's `copy` fields, because one is a resource.
 
 use session_scoped::{Run, Sessions, session_scoped};
 
@@ -8,7 +8,7 @@ use crate::support::{Gate, Notes, Outcome, Paused};
 #[derive(Clone, Default)]
 struct Planner {
     notes: Notes,
-    #[session(inherit = copy)]
+    #[session(inherit = copy, opaque, copy_with = u8::clone)]
     steps: u8,
 }
 

@@ -2,7 +2,7 @@ use session_scoped::{Error, Run, session_scoped};
 
 #[session_scoped]
 struct Tools {
-    #[session]
+    #[session(on_drop = |_, _| ())]
     todos: Vec<String>,
 }
 

@@ -8,7 +8,7 @@ struct Tools {
 
 #[session_scoped]
 impl Tools {
-    async fn delegate(&self, run: &Run) -> Result<usize, Error> {
+    async fn delegate(&mut self, run: &Run) -> Result<usize, Error> {
         let _child = run.child().await?;
         Ok(self.todos.len())
     }

@@ -8,9 +8,10 @@ struct Tools {
 
 #[session_scoped]
 impl Tools {
-    async fn delegate(&self, run: &Run) -> Result<usize, Error> {
+    async fn delegate(&mut self, run: &Run) -> Result<usize, Error> {
         let _child = run.child().await?;
-        Ok(self.todos.len())
+        self.todos.clear();
+        Ok(0)
     }
 }
 

@@ -1,0 +1,23 @@
+use session_scoped::{Error, Run, SessionValue, session_scoped};
+
+#[derive(Clone, Default, SessionValue)]
+struct Profile(u32);
+
+#[session_scoped]
+struct Tools {
+    #[user]
+    profile: Profile,
+}
+
+#[session_scoped]
+impl Tools {
+    #[reads(profile)]
+    async fn ask(&mut self, run: &Run) -> Result<(), Error> {
+        std::future::ready(()).await;
+        self.profile.0 += 1;
+        self.profile.0 += 1;
+        Ok(())
+    }
+}
+
+fn main() {}
