@@ -20,6 +20,12 @@ A sub-agent inherits each field by its rule
   share: child reads plan.md   "final"
   share: parent overwrites it  8
 
+A reader passes a slow writer, and a turn keeps a second message out
+  todos, while it thinks       []
+  a second turn may start      false
+  the slow call's todo count   2
+  todos, afterwards            ["think", "act"]
+
 A late write and a missing session are refused
   write after a revoke         refused: the session's account was signed out …
   todos after the revoke       []

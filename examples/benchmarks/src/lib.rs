@@ -13,7 +13,7 @@ pub enum Target {
     AtLeast(f64),
 }
 
-/// Whether the command line, as in `cargo bench -- hand`, asks for the rows named `work`.
+/// Whether the command line, as in `cargo bench -p .. -- hand`, asks for the rows named `work`.
 pub fn is_selected(work: &str) -> bool {
     let mut filters = std::env::args()
         .skip(1)

@@ -137,6 +137,7 @@ pub fn all() {
     row("`inject`", 100_000, true, async |it| {
         it.tool.inject(Some(&it.run)).await
     });
+    row("`turn`", 500_000, false, async |it| it.run.turn().await);
     row("`Memory::get`", 500_000, false, async |it| {
         it.memory.get(Some(&it.run), Scope::User, "key", 0).await
     });

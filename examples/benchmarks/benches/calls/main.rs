@@ -17,6 +17,7 @@ fn main() {
     versus::in_hand();
     versus::open_write_end();
     scale::small_write();
+    scale::draft();
     scale::among_many();
     expiry::tail_latency();
     features::all();

@@ -21,25 +21,53 @@ impl Lines {
         std::hint::black_box(&mut self.lines).pop();
         Ok(())
     }
+
+    async fn swap_and_await(&mut self, run: &Run) -> Result<(), Error> {
+        self.lines.swap(0, 1);
+        std::future::ready(Ok(())).await
+    }
+}
+
+/// Times `count` calls of `write` on a list of that many `elements`.
+fn writes(
+    elements: u32,
+    count: u32,
+    write: impl AsyncFn(&Lines, &Run) -> Result<(), Error>,
+) -> impl FnMut() -> f64 {
+    let (runtime, Ours(sessions, _), tool) = (runtime(1), Ours::new(), Lines::default());
+    let run = runtime.block_on(sessions.run("a")).unwrap();
+    runtime
+        .block_on(tool.lines.write(&run, |lines| *lines = ids(elements)))
+        .unwrap();
+    move || runtime.block_on(repeat(count, async |_| write(&tool, &run).await.unwrap()))
 }
 
 pub fn small_write() {
     const WORK: &str = "Small write to 100,000 elements";
-    let writes = |elements| {
-        let (runtime, Ours(sessions, _), tool) = (runtime(1), Ours::new(), Lines::default());
-        let run = runtime.block_on(sessions.run("a")).unwrap();
-        runtime
-            .block_on(tool.lines.write(&run, |lines| *lines = ids(elements)))
-            .unwrap();
-        move || {
-            runtime.block_on(repeat(2_000_000, async |_| {
-                tool.push_and_pop(&run).await.unwrap();
-            }))
-        }
+    let in_place = |elements| {
+        writes(elements, 2_000_000, async |it, run| {
+            it.push_and_pop(run).await
+        })
     };
     if is_selected(WORK) {
-        let [large, small] = medians([&mut writes(100_000), &mut writes(10)]);
+        let [large, small] = medians([&mut in_place(100_000), &mut in_place(10)]);
         print_row(WORK, "ns", large, "10 elements", small, AtLeast(0.5));
+    }
+}
+
+pub fn draft() {
+    for (size, elements, count) in [("10", 10, 500_000), ("100,000", 100_000, 50)] {
+        let work = format!("Write on a draft of {size} elements");
+        if is_selected(&work) {
+            let (runtime, lines) = (runtime(1), ids(elements));
+            let [ours, clone] = medians([
+                &mut writes(elements, count, async |it, run| {
+                    it.swap_and_await(run).await
+                }),
+                &mut || runtime.block_on(repeat(count, async |_| lines.clone())),
+            ]);
+            print_row(&work, "ns", ours, "a clone alone", clone, Target::None);
+        }
     }
 }
 

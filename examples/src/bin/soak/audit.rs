@@ -40,6 +40,9 @@ pub struct Audit {
     pub user_updates: Balance,
 
     pub foreign_reads: Counter,
+    pub lost_plain_updates: Counter,
+    pub torn_reads: Counter,
+    pub overlapping_turns: Counter,
     pub late_calls: Counter,
     pub repeated_hooks: Counter,
     pub wrong_refusals: Counter,
@@ -60,11 +63,15 @@ impl Balance {
 
 impl Audit {
     /// Only meaningful once every session has ended.
-    pub fn violations(&self) -> [(&'static str, u64); 7] {
-        let lost_updates = self.session_updates.difference() + self.user_updates.difference();
+    pub fn violations(&self) -> [(&'static str, u64); 9] {
+        let lost_updates = self.session_updates.difference()
+            + self.user_updates.difference()
+            + self.lost_plain_updates.get();
         [
             ("foreign reads", self.foreign_reads.get()),
             ("lost updates", lost_updates),
+            ("torn reads", self.torn_reads.get()),
+            ("overlapping turns", self.overlapping_turns.get()),
             ("missed hooks", self.values_made.get() - self.hooks.get()),
             ("repeated hooks", self.repeated_hooks.get()),
             ("calls let into an ended generation", self.late_calls.get()),

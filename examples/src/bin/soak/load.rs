@@ -8,6 +8,7 @@ use session_scoped::{Credential, Error, ErrorKind, Inject, Run, Session, Session
 use tokio::task::yield_now;
 
 use crate::audit::AUDIT;
+use crate::plain::Plain;
 use crate::tool::{Owner, Tool};
 
 /// The few ids that all workers fight over.
@@ -25,6 +26,7 @@ pub struct Load {
     brief: Sessions,
     limit: u32,
     tool: Tool,
+    plain: Plain,
 }
 
 /// One session, as the load knows it.
@@ -72,6 +74,7 @@ impl Load {
                 .build(),
             limit,
             tool: Tool::default(),
+            plain: Plain::default(),
         }
     }
 
@@ -92,6 +95,9 @@ impl Load {
             self.tool.write(&run, owner).await?;
             self.tool.write_slowly(&run, owner, owner).await?;
             self.write_profile(&target, &run).await?;
+            self.plain
+                .operate(&run, &mut Rng::with_seed(index.into()))
+                .await?;
         }
         Ok(())
     }
@@ -110,7 +116,7 @@ impl Load {
         while goes_on() {
             let mut operations = 0;
             while operations < BATCH {
-                match self.take_turn(&mut random, &mut operations).await {
+                match self.visit(&mut random, &mut operations).await {
                     Ok(()) => {}
                     Err(error) if error.kind() == ErrorKind::Stale => AUDIT.stale_calls.add(1),
                     Err(error) => {
@@ -142,8 +148,8 @@ impl Load {
         })
     }
 
-    /// Like an agent's turn: a look-up, then some operations with the run that it gave.
-    async fn take_turn(&self, random: &mut Rng, operations: &mut u64) -> Result<(), Error> {
+    /// A look-up, then some operations with the run that it gave.
+    async fn visit(&self, random: &mut Rng, operations: &mut u64) -> Result<(), Error> {
         *operations += 1;
         let target = match random.u8(..100) {
             0..30 => self.target(false, random.u32(..CONTENDED)),
@@ -169,8 +175,9 @@ impl Load {
     async fn operate(&self, target: &Target<'_>, run: &Run, random: &mut Rng) -> Result<(), Error> {
         let (tool, owner) = (&self.tool, target.owner(run));
         match random.u16(..1000) {
-            0..400 => tool.read(run, owner).await,
-            400..800 => tool.write(run, owner).await,
+            0..250 => tool.read(run, owner).await,
+            250..550 => self.plain.operate(run, random).await,
+            550..800 => tool.write(run, owner).await,
             800..860 => tool.write_slowly(run, owner, owner).await,
             860..900 => self.write_profile(target, run).await,
             900..930 => tool.own.peek(run, |it| it.check(owner)).await.map(drop),

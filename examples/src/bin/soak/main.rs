@@ -4,6 +4,7 @@
 
 mod audit;
 mod load;
+mod plain;
 mod tool;
 
 use std::process::ExitCode;

@@ -9,6 +9,7 @@ use std::fs;
 use std::time::Duration;
 
 use session_scoped::{Credential, Inject, Sessions};
+use tokio::sync::oneshot;
 use tools::Workspace;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -25,6 +26,7 @@ async fn main() -> Outcome {
 
     two_conversations(&sessions, &tools).await?;
     sub_agent(&sessions, &tools).await?;
+    slow_call(&sessions, &tools).await?;
     refusals(&sessions, &tools).await?;
     account_switch(&sessions, &tools).await?;
     clean_up(&sessions, &tools).await
@@ -63,6 +65,27 @@ async fn sub_agent(sessions: &Sessions, tools: &Workspace) -> Outcome {
     child.end().await?;
     let written = tools.write_file(&parent, "plan.md", "reviewed").await;
     show("share: parent overwrites it", written);
+    Ok(())
+}
+
+async fn slow_call(sessions: &Sessions, tools: &Workspace) -> Outcome {
+    println!("\nA reader passes a slow writer, and a turn keeps a second message out");
+    let run = sessions.run("chat-f").await?;
+    let (answer, answered) = oneshot::channel();
+    let agent = async {
+        let _turn = run.turn().await?;
+        let model = async { answered.await.unwrap_or("give up") };
+        tools.plan(&run, model).await
+    };
+    let page = async {
+        show("todos, while it thinks", tools.todos(&run).await);
+        let second = run.try_turn().await.map(|turn| turn.is_some());
+        show("a second turn may start", second);
+        _ = answer.send("act");
+    };
+    let (planned, ()) = tokio::join!(biased; agent, page);
+    show("the slow call's todo count", planned);
+    show("todos, afterwards", tools.todos(&run).await);
     Ok(())
 }
 

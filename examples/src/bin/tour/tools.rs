@@ -48,6 +48,18 @@ impl Workspace {
         Ok(self.todos.clone())
     }
 
+    /// A slow call, which holds the todos until `model` has answered.
+    pub async fn plan(
+        &mut self,
+        run: &Run,
+        model: impl Future<Output = &'static str>,
+    ) -> Result<usize, Error> {
+        self.todos.push("think".into());
+        let step = model.await;
+        self.todos.push(step.into());
+        Ok(self.todos.len())
+    }
+
     pub async fn read_file(&mut self, run: &Run, name: &str) -> io::Result<String> {
         let text = fs::read_to_string(self.root.join(name)).await?;
         self.read.insert(name.into());
