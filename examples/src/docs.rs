@@ -6,6 +6,9 @@ mod readme {}
 #[doc = include_str!("../../docs/guide.md")]
 mod guide {}
 
+#[doc = include_str!("../../docs/agent-loop.md")]
+mod agent_loop {}
+
 #[doc = include_str!("../../docs/values.md")]
 mod values {}
 
@@ -39,6 +42,9 @@ mod errors_missing_run {}
 
 #[doc = include_str!("../../docs/errors/options.md")]
 mod errors_options {}
+
+#[doc = include_str!("../../docs/errors/reads-and-writes.md")]
+mod errors_reads_and_writes {}
 
 #[doc = include_str!("../../docs/errors/reentrancy.md")]
 mod errors_reentrancy {}

@@ -60,7 +60,7 @@ impl Builder {
         /// How long a session lasts after the end of the last call in its tree, and how long
         /// `#[user]` values last once the user has no session. The default is 24 hours.
         idle_ttl: Duration, else "every session would expire at once";
-        /// How long a call waits for a value that another call holds, before it gets
+        /// How long a call waits, in all, for values or a turn that others hold, before it gets
         /// [`Busy`](crate::ErrorKind::Busy). The default is 60 seconds.
         lock_timeout: Duration, else "no call could wait its turn";
         /// How long a drop hook may run, and how long a life-cycle call waits for all of its hooks.

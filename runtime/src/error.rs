@@ -43,9 +43,10 @@ pub enum ErrorKind {
     Full,
     /// A value is past its own cap.
     TooLarge,
-    /// Another call held the value for longer than `lock_timeout`.
+    /// Another call held the value or the turn for longer than `lock_timeout`, or waiting for the
+    /// value would have deadlocked.
     Busy,
-    /// An enclosing call holds the value, so waiting for it could never end.
+    /// An enclosing call holds the value, or has a snapshot of one that this call would change.
     Reentrant,
     /// A field's `init_with` failed.
     Init,

@@ -10,7 +10,7 @@ use crate::registry::{Generation, InFlight, Lock};
 use crate::{Error, ErrorKind, Run};
 
 impl<'a> Frame<'a> {
-    pub(super) async fn enter_slowly(
+    pub(super) async fn enter(
         &mut self,
         fields: &[&'a FieldDef],
         claims: &mut [Claim<'a>],

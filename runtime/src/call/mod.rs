@@ -60,7 +60,7 @@ pub(crate) async fn run<'tool, const N: usize, R>(
         let plan = plan();
         let mut call = Call::new(run);
         call.begin(&plan);
-        call.enter_slowly(&plan).await?;
+        call.enter(plan.uses).await?;
         let (driver, claims) = call.entered(&plan);
         let output = driver.run(|| body(claims));
         call.finish(Some(output)).await
@@ -145,9 +145,14 @@ impl<'a, const N: usize> Call<'a, N> {
     }
 
     /// Takes the fields, whatever that needs. After an error the body must not run.
+    async fn enter(&mut self, uses: [Use<'a>; N]) -> Result<(), Error> {
+        let fields = uses.map(|used| used.field);
+        self.frame.enter(&fields, &mut self.claims).await
+    }
+
+    /// [`Self::enter`], boxed to keep it out of the future of every handler.
     pub fn enter_slowly(&mut self, plan: &Plan<'a, N>) -> BoxFuture<'_, Result<(), Error>> {
-        let fields = plan.uses.map(|used| used.field);
-        Box::pin(async move { self.frame.enter_slowly(&fields, &mut self.claims).await })
+        Box::pin(self.enter(plan.uses))
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::{Dropped, Error, Run};
 /// One value of `T` for each session, reachable only with a [`Run`].
 ///
 /// `#[session_scoped]` gives every scoped field this type, with the field's options in `O`. Written
-/// by hand, `Scoped<T>` acts as a bare `#[session]` field and needs no macro:
+/// by hand, `Scoped<T>` acts as a bare `#[session]` field that is a resource, and needs no macro:
 ///
 /// ```
 /// # use session_scoped::{Error, Scoped, Sessions};

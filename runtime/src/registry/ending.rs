@@ -22,8 +22,9 @@ impl Registry {
         if orphaned {
             ledger.end_unreachable(self, &mut ended);
         }
+        let has_nothing_left = orphaned && ledger.order.first().is_none();
         drop(ledger);
-        if orphaned {
+        if has_nothing_left {
             self.janitor.wake();
         }
         (outcome, ended.clean_up())

@@ -40,7 +40,8 @@ pub(crate) fn measure_mut<T: SessionValue>(value: &mut T) -> Measurement {
 /// Adds up the heap memory of a [`SessionValue`], and bounds how deep the walk goes.
 #[derive(Debug)]
 pub struct Meter {
-    bytes: usize,
+    /// Too wide to overflow, so a walk needs no check at each element.
+    bytes: u128,
     work: usize,
     depth: usize,
     deepest: usize,
@@ -67,7 +68,7 @@ impl Meter {
     /// Counts `bytes` of heap memory.
     #[inline]
     pub fn add(&mut self, bytes: usize) {
-        self.bytes = self.bytes.saturating_add(bytes);
+        self.bytes += bytes as u128;
     }
 
     /// Measures what a container's elements own, one level further down.
@@ -162,7 +163,7 @@ impl Meter {
     #[inline]
     fn measurement(&self) -> Measurement {
         Measurement {
-            bytes: self.bytes,
+            bytes: self.bytes.try_into().unwrap_or(usize::MAX),
             work: self.work,
             too_deep: self.deepest > MAX_DEPTH,
         }

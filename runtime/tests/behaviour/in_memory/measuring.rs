@@ -76,6 +76,24 @@ async fn a_large_value_is_walked_at_one_write_for_every_64_elements() -> Outcome
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_background_task_recounts_at_most_once_a_second() -> Outcome {
+    for drops_registry in [false, true] {
+        let Setup {
+            sessions,
+            field,
+            run,
+        } = Setup::new(Sessions::builder(), LARGE).await;
+        let _kept = (!drops_registry).then_some(sessions);
+        for _ in 0..300 {
+            field.write(&run, |_| ()).await?;
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        assert!((2..=3).contains(&WALKS.get()), "{} walks", WALKS.get());
+    }
+    Ok(())
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_cap_refuses_the_same_write_at_any_pace() -> Outcome {
     let mut accepted = Vec::new();
     for pause in [Duration::ZERO, Duration::from_mins(1)] {
