@@ -6,13 +6,14 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Path, Type};
 
-const NAMES: [&str; 7] = [
+const NAMES: [&str; 8] = [
     "Capability",
     "Child",
     "Credential",
     "Run",
     "Session",
     "Sessions",
+    "Turn",
     "User",
 ];
 

@@ -70,8 +70,8 @@ pub(crate) async fn run<'tool, const N: usize, R>(
 
 /// A call on `N` fields. Dropping it early keeps its writes, as a plain struct would.
 ///
-/// Its steps are separate and inlined, so that an uncontended call is straight
-/// code and no nest of futures.
+/// Its steps are separate and inlined, so that an uncontended call is straight code and no nest
+/// of futures.
 pub(crate) struct Call<'a, const N: usize> {
     claims: [Claim<'a>; N],
     marks: [Mark; N],

@@ -41,7 +41,7 @@ impl Run {
     ///
     /// # Errors
     ///
-    /// `Stale`; `Busy` after `lock_timeout`.
+    /// `Stale`; `Busy` after `lock_timeout`; on a shared store, also `Backend`.
     pub async fn turn(&self) -> Result<Turn, Error> {
         Ok(Turn::request(self, true).await?.0)
     }
@@ -50,7 +50,7 @@ impl Run {
     ///
     /// # Errors
     ///
-    /// `Stale`.
+    /// `Stale`; on a shared store, also `Backend`.
     pub async fn try_turn(&self) -> Result<Option<Turn>, Error> {
         let (turn, has_started) = Turn::request(self, false).await?;
         Ok(has_started.then_some(turn))

@@ -9,22 +9,10 @@ use tokio::sync::watch;
 
 use super::layout::Account;
 use super::{OwnedReplica, Replica};
-use crate::sync::Mutex;
+use crate::sync::{Mutex, timeout};
 
 #[derive(Default)]
 pub(super) struct Backlog(Mutex<HashMap<Account, Vec<watch::Receiver<()>>>>);
-
-impl Backlog {
-    /// Resolves once the steps that are pending now have been answered, or have failed.
-    pub fn flushed(&self, account: &Account) -> impl Future<Output = ()> + use<> {
-        let pending = self.0.lock().get(account).cloned();
-        async {
-            for mut step in pending.into_iter().flatten() {
-                _ = step.changed().await;
-            }
-        }
-    }
-}
 
 /// A step is in the backlog until this is dropped.
 pub(super) struct Pending {
@@ -35,6 +23,22 @@ pub(super) struct Pending {
 }
 
 impl Replica<'_> {
+    /// Resolves once the steps that are pending now have been answered, or have failed.
+    pub(super) fn backlog_flushed(self, account: &Account) -> impl Future<Output = ()> + use<> {
+        let pending = self.store.backlog.0.lock().get(account).cloned();
+        // A commit and then a turn's release take no longer, unless their runtime has stopped.
+        let limit = 2 * self.store.connection.timeout;
+        async move {
+            let Some(steps) = pending else { return };
+            let answered = async {
+                for mut step in steps {
+                    _ = step.changed().await;
+                }
+            };
+            _ = timeout(limit, answered).await;
+        }
+    }
+
     pub(super) fn add_to_backlog(self, account: &Account) -> Pending {
         let (done, is_done) = watch::channel(());
         let mut backlog = self.store.backlog.0.lock();

@@ -133,7 +133,7 @@ impl Lease {
             return values.await.map(Attempt::Values);
         }
         let (account, leased) = (&holding.link.place.account, holding.names.len());
-        replica.backlog.flushed(account).await;
+        replica.backlog_flushed(account).await;
         self.may_be_held = true;
         loop {
             if intent.grows {

@@ -88,7 +88,7 @@ impl Replica<'_> {
             token.to_string(),
             millis(self.limits.idle_ttl),
         );
-        self.backlog.flushed(&place.account).await;
+        self.backlog_flushed(&place.account).await;
         let mut reply = self.run(&BUMP, place.account.shard, args).await?;
         if reply.status == Status::Stale {
             if let Some(root) = &before.root {
@@ -132,7 +132,7 @@ impl Replica<'_> {
     ) -> Result<(), Error> {
         let step = async move |replica: OwnedReplica| {
             let replica = replica.get();
-            replica.backlog.flushed(&account).await;
+            replica.backlog_flushed(&account).await;
             let reply = replica.run(&FINISH, account.shard, (what, &names)).await?;
             Ok(replica.start_hooks(&account, reply))
         };
@@ -262,7 +262,7 @@ impl Replica<'_> {
         let known = self
             .catalogue
             .names(|field| field.tag.reach() == Reach::Copy);
-        self.backlog.flushed(&link.place.account).await;
+        self.backlog_flushed(&link.place.account).await;
         loop {
             self.make_room_for_bytes().await?;
             let mut status = Status::Full;

@@ -15,7 +15,7 @@ impl Replica<'_> {
         names: &[String],
     ) -> Result<Option<Vec<Stashed>>, Error> {
         self.resume_upkeep();
-        self.backlog.flushed(&link.place.account).await;
+        self.backlog_flushed(&link.place.account).await;
         let mut command = redis::cmd("HMGET");
         command
             .arg(self.layout.data_key(link.place.account.shard))

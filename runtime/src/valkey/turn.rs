@@ -49,7 +49,8 @@ impl Replica<'_> {
 impl StoredTurn {
     /// False if others are there and it may not `wait`.
     pub async fn take(&mut self, generation: &Arc<Generation>, wait: bool) -> Result<bool, Error> {
-        let in_order = generation.link().place.joining.lock().await;
+        let joining = generation.link().place.joining.lock();
+        let in_order = wait_at_most(generation, TurnPlace::SUBJECT, joining).await?;
         let mut standing = self.ask(generation, wait).await?;
         drop(in_order);
         let reach_front = async {
@@ -69,7 +70,7 @@ impl StoredTurn {
     /// Joins the queue if it is not in it. A replica that stalled past its lease goes to the back.
     async fn ask(&mut self, generation: &Arc<Generation>, wait: bool) -> Result<Standing, Error> {
         let (replica, link) = (self.replica.get(), generation.link());
-        replica.backlog.flushed(&link.place.account).await;
+        replica.backlog_flushed(&link.place.account).await;
         self.may_be_queued = true;
         let step = send(replica, &self.holding, if wait { "join" } else { "try" });
         let reply = replica.touching(link, false, step).await?;
@@ -116,7 +117,7 @@ impl Drop for StoredTurn {
         }
         let (owned, holding) = (self.replica.clone(), Arc::clone(&self.holding));
         let (replica, account) = (self.replica.get(), &self.holding.link.place.account);
-        let earlier = replica.backlog.flushed(account);
+        let earlier = replica.backlog_flushed(account);
         let held = (replica.add_to_backlog(account), self.renewal.take());
         self.runtime.spawn(replica.awaited_at_shutdown(async move {
             earlier.await;

@@ -15,6 +15,7 @@ impl Handle for crate::Credential {}
 impl Handle for crate::Run {}
 impl Handle for crate::Session {}
 impl Handle for crate::Sessions {}
+impl Handle for crate::Turn {}
 impl Handle for crate::User {}
 
 /// Implemented for nothing.

@@ -3,7 +3,7 @@ use std::hash::Hash;
 
 use session_scoped::{
     Builder, Capability, Child, Credential, Dropped, Error, Key, Run, Scoped, Session, Sessions,
-    Stats, User,
+    Stats, Turn, User,
 };
 use static_assertions::{assert_impl_all, assert_not_impl_any};
 
@@ -13,6 +13,7 @@ assert_impl_all!(User: Clone, Debug, Send, Sync);
 assert_impl_all!(Session: Clone, Debug, Send, Sync);
 assert_impl_all!(Run: Clone, Debug, Send, Sync);
 assert_impl_all!(Child: Debug, Send, Sync);
+assert_impl_all!(Turn: Debug, Send, Sync);
 assert_impl_all!(Capability: Clone, Debug, Send, Sync);
 assert_impl_all!(Credential: Debug, Send, Sync);
 assert_impl_all!(Dropped: Clone, Debug, Send, Sync);
@@ -21,6 +22,7 @@ assert_impl_all!(Key: Copy, Display, Hash, Ord, Send, Sync);
 assert_impl_all!(Stats: Copy, Debug, Eq);
 assert_impl_all!(Error: std::error::Error, Clone, Send, Sync, Into<String>, Into<std::io::Error>);
 assert_not_impl_any!(Child: Clone);
+assert_not_impl_any!(Turn: Clone);
 assert_not_impl_any!(Run: Into<Session>, Default);
 assert_not_impl_any!(Credential: Clone, Display, serde::Serialize);
 
