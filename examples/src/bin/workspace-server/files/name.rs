@@ -1,5 +1,5 @@
 use std::fmt;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::Dir;
@@ -27,7 +27,7 @@ impl Name {
 
         // What does not exist yet keeps its spelling.
         for existing in path.ancestors() {
-            let resolved = match dir.canonicalize(existing) {
+            let resolved = match canonicalize(dir, existing) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 resolved => resolved?,
             };
@@ -61,8 +61,56 @@ impl Name {
     }
 }
 
+/// On Linux, `cap-std` opens the file and asks `/proc` for its name. If a write replaces the file in
+/// between, that name has " (deleted)" added to it, so it must be checked.
+#[cfg(target_os = "linux")]
+fn canonicalize(dir: &Dir, path: &Path) -> io::Result<PathBuf> {
+    use cap_std::fs::MetadataExt;
+    let identity = |path| dir.metadata(path).map(|it| (it.dev(), it.ino()));
+    loop {
+        let resolved = dir.canonicalize(path)?;
+        let is_suspect = resolved.to_string_lossy().ends_with(" (deleted)");
+        if !is_suspect || identity(resolved.clone()).ok() == Some(identity(path.into())?) {
+            return Ok(resolved);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn canonicalize(dir: &Dir, path: &Path) -> io::Result<PathBuf> {
+    dir.canonicalize(path)
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&Self::quote(&self.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::{Dir, Name};
+
+    #[test]
+    fn a_file_keeps_its_name_while_it_is_being_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let dir = Dir::open_ambient_dir(&folder, cap_std::ambient_authority()).unwrap();
+        let inside = |name| folder.path().join(name);
+        let resolve = |name| Name::resolve(&dir, &[], name).ok().unwrap().0;
+        fs::write(inside("plan (deleted)"), "").unwrap();
+        assert_eq!(resolve("plan (deleted)"), "plan (deleted)");
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| {
+                for _ in 0..1000 {
+                    fs::write(inside("next"), "").unwrap();
+                    fs::rename(inside("next"), inside("plan")).unwrap();
+                }
+            });
+            while !writer.is_finished() {
+                assert_eq!(resolve("plan"), "plan");
+            }
+        });
     }
 }
