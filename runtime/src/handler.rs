@@ -20,7 +20,7 @@ pub fn call<'tool, const N: usize, R>(
     })
 }
 
-/// [`call`] for a `body` that can suspend.
+/// The same for a `body` that can suspend.
 #[inline]
 pub async fn call_async<'tool, const N: usize, R>(
     run: &Run,
