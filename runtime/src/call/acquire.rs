@@ -73,19 +73,16 @@ pub(super) async fn take_values<'a>(
     waiter: &mut Waiter<'a>,
 ) -> Result<(), Error> {
     let caller = run.generation();
-    let is_missing = |(field, claim): &(&&FieldDef, &Claim<'_>)| {
+    let is_missing = |(field, claim): (&&FieldDef, &Claim<'_>)| {
         access.creates() && claim.value().is_none() && !caller.registry().stores(field)
     };
     loop {
         waiter.take(claims, |at| fields[at].info().label).await?;
-        let Some((field, missing)) = fields.iter().zip(&*claims).find(is_missing) else {
+        let Some(missing) = fields.iter().zip(&*claims).position(is_missing) else {
             break;
         };
-        let first_use = missing.to_initialize();
-        keep_place_if_contended(waiter, missing);
-        // An initializer runs with nothing else held, so it may use the other fields.
-        claim::release_all(claims);
-        create(run, field, first_use, waiter).await?;
+        let first_use = release_to_initialize(waiter, claims, missing);
+        create(run, fields[missing], first_use, waiter).await?;
     }
     if access.grows(claims) {
         let written = claims.iter().filter(|claim| claim.writes());
@@ -97,6 +94,20 @@ pub(super) async fn take_values<'a>(
         caller.make_room()?;
     }
     Ok(())
+}
+
+/// Trades all the claims for one that makes the first value of the field at `missing`.
+///
+/// An initializer runs with nothing else held, so that it may use the other fields.
+pub(super) fn release_to_initialize<'a>(
+    waiter: &mut Waiter<'a>,
+    claims: &mut [Claim<'a>],
+    missing: usize,
+) -> Claim<'a> {
+    let first_use = claims[missing].to_initialize();
+    keep_place_if_contended(waiter, &claims[missing]);
+    claim::release_all(claims);
+    first_use
 }
 
 /// A call that makes a value lets go of it in between, and must not lose its turn by that.

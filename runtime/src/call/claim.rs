@@ -85,10 +85,16 @@ impl<'a> Claim<'a> {
             .map_or(Mark::NONE, |slot| Mark::of_slot(slot, self.mode))
     }
 
+    /// The owner's slot for the field, as it is now.
+    #[inline]
+    fn find_slot(&self) -> Option<&'a Slot> {
+        self.owner?.slots.find(self.tag)
+    }
+
     /// The [mark](Self::mark) that it would have if it were taken now.
     pub(super) fn wanted_mark(&self) -> Mark {
-        let slot = self.owner.and_then(|owner| owner.slots.find(self.tag));
-        slot.map_or(Mark::NONE, |slot| Mark::of_slot(slot, self.mode))
+        self.find_slot()
+            .map_or(Mark::NONE, |slot| Mark::of_slot(slot, self.mode))
     }
 
     /// A claim on the same slot, in order to make its first value.
@@ -102,7 +108,7 @@ impl<'a> Claim<'a> {
 
     /// Makes sure that there is a slot to take, unless the struct of `field` was dropped.
     pub(super) fn add_slot(&self, field: &FieldInfo) {
-        if let Some(owner) = self.owner.filter(|it| it.slots.find(self.tag).is_none()) {
+        if let Some(owner) = self.owner.filter(|_| self.find_slot().is_none()) {
             field.add_slot(owner);
         }
     }
@@ -165,7 +171,7 @@ impl<'a> Claim<'a> {
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "most of this folds away")]
     fn try_take(&mut self, ticket: Ticket) -> bool {
-        self.slot = self.owner.and_then(|owner| owner.slots.find(self.tag));
+        self.slot = self.find_slot();
         let Some((owner, slot)) = self.owner.zip(self.slot) else {
             return true;
         };
@@ -207,7 +213,7 @@ impl<'a> Claim<'a> {
             (Some(_), _, _) => true,
             (None, Some(slot), Some(View::Snapshot(it))) => slot.still_publishes(Some(it)),
             (None, Some(slot), _) => slot.still_publishes(None),
-            (None, None, _) => (self.owner).is_none_or(|it| it.slots.find(self.tag).is_none()),
+            (None, None, _) => self.find_slot().is_none(),
         }
     }
 

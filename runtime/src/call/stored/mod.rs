@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(super) use transaction::Transaction;
 
-use super::acquire::{keep_place_if_contended, take_values};
+use super::acquire::{release_to_initialize, take_values};
 use super::claim::{self, Claim, Mode};
 use super::waiter::Waiter;
 use super::{Access, unless_stale};
@@ -118,9 +118,7 @@ pub(super) async fn load<'a>(
             return Ok(Transaction::begin(lease, order, found));
         };
         request.lease.release(caller).await.map_err(refuse)?;
-        let first_use = claims[missing].to_initialize();
-        keep_place_if_contended(waiter, &claims[missing]);
-        claim::release_all(claims);
+        let first_use = release_to_initialize(waiter, claims, missing);
         Box::pin(create::create(
             replica,
             run,
